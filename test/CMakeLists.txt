@@ -1,0 +1,33 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_executable(cunufft-tests ${test_sources} ${support_sources})
+target_compile_features(cunufft-tests PRIVATE cxx_std_20)
+target_include_directories(cunufft-tests PRIVATE .)
+target_link_libraries(cunufft-tests PRIVATE cunufft_core GTest::gtest_main)
+# The time goes to the library and the direct sums, so optimising the tests themselves would only slow the build.
+set_source_files_properties(${test_sources} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O2)
+
+# Starting CUDA takes longer than most tests, so they share processes: one that needs no device, and a few shards
+# for each device. The label `gpu` marks all that need one.
+add_test(NAME unit COMMAND cunufft-tests --gtest_filter=-*/Host*:*/Gpu*)
+
+function(add_shards label filter count)
+  math(EXPR last "${count} - 1")
+  foreach(shard RANGE ${last})
+    add_test(NAME ${label}-${shard} COMMAND cunufft-tests --gtest_filter=${filter})
+    set_tests_properties(${label}-${shard} PROPERTIES
+      LABELS ${label}
+      ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${shard}"
+      SKIP_REGULAR_EXPRESSION "Device missing")
+  endforeach()
+endfunction()
+add_shards(host */Host* 2)
+add_shards(gpu */Gpu*-Large.* 4)
+
+# These fill the GPU's memory or measure it.
+gtest_discover_tests(cunufft-tests TEST_FILTER Large.* NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+  PROPERTIES LABELS gpu RUN_SERIAL ON)
