@@ -1,8 +1,8 @@
 /* cuFINUFFT's option struct. Each field means what it does in cunufft_opts (cunufft.h).
  *
  * The guard is cuFINUFFT's own, so that the struct is defined once if both headers are reached. */
-#ifndef __CUFINUFFT_OPTS_H__ /* NOLINT(bugprone-reserved-identifier) */
-#define __CUFINUFFT_OPTS_H__ /* NOLINT(bugprone-reserved-identifier) */
+#ifndef __CUFINUFFT_OPTS_H__
+#define __CUFINUFFT_OPTS_H__
 
 /* The release whose struct this is: 22 to 25, for 2.2 to 2.5 and later. The installed header has the
  * value that libcufinufft.so was built with. */

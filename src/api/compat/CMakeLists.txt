@@ -9,15 +9,6 @@ if(NOT CUNUFFT_CUFINUFFT_ABI IN_LIST releases)
   message(FATAL_ERROR "CUNUFFT_CUFINUFFT_ABI is '${CUNUFFT_CUFINUFFT_ABI}'; it must be one of ${choices}")
 endif()
 
-# Compiles the shim for one release's struct, as the object library `name`.
-function(cunufft_add_shim name release)
-  string(REPLACE "." "" abi ${release})
-  add_library(${name} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cufinufft.cpp)
-  target_compile_definitions(${name} PUBLIC CUNUFFT_CUFINUFFT_ABI=${abi})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR}/include/cufinufft)
-  target_link_libraries(${name} PRIVATE cunufft_compat_settings)
-endfunction()
-
 add_library(cunufft_compat_settings INTERFACE)
 target_link_libraries(cunufft_compat_settings INTERFACE cunufft_core)
 target_include_directories(cunufft_compat_settings INTERFACE ${PROJECT_SOURCE_DIR}/include)
@@ -27,11 +18,23 @@ target_compile_options(cunufft_compat_settings INTERFACE -fPIC -Wall -Wextra $<$
 add_library(cunufft_one_shot OBJECT one_shot.cpp)
 target_link_libraries(cunufft_one_shot PRIVATE cunufft_compat_settings)
 
-# libcunufft.so always takes 2.5's struct.
-cunufft_add_shim(cunufft_shim_2.5 2.5)
-if(NOT TARGET cunufft_shim_${CUNUFFT_CUFINUFFT_ABI})
-  cunufft_add_shim(cunufft_shim_${CUNUFFT_CUFINUFFT_ABI} ${CUNUFFT_CUFINUFFT_ABI})
-endif()
+# Gives a shared library the one-shot calls and the shim for one release's struct, and hides all else.
+function(cunufft_add_entry_points library release)
+  set(shim cunufft_shim_${release})
+  if(NOT TARGET ${shim})
+    string(REPLACE "." "" abi ${release})
+    add_library(${shim} OBJECT ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cufinufft.cpp)
+    target_compile_definitions(${shim} PRIVATE CUNUFFT_CUFINUFFT_ABI=${abi})
+    target_include_directories(${shim} PRIVATE ${PROJECT_SOURCE_DIR}/include/cufinufft)
+    target_link_libraries(${shim} PRIVATE cunufft_compat_settings)
+  endif()
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:cunufft_one_shot> $<TARGET_OBJECTS:${shim}>)
+
+  # -Bsymbolic keeps the library's calls inside it, whatever else in the process has the same names.
+  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+  target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic)
+  set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${exports})
+endfunction()
 
 # Clients get headers whose default struct is the library's, with or without CMake.
 set(source_headers ${PROJECT_SOURCE_DIR}/include/cufinufft)
@@ -52,12 +55,5 @@ set_target_properties(cufinufft PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/cufinufft
   PUBLIC_HEADER "${headers}/cufinufft.h;${headers}/cufinufft_opts.h;${headers}/finufft_errors.h")
 
-# -Bsymbolic keeps a library's calls inside it, whatever else in the process has the same names.
-function(cunufft_add_entry_points library release)
-  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
-  target_sources(${library} PRIVATE $<TARGET_OBJECTS:cunufft_one_shot> $<TARGET_OBJECTS:cunufft_shim_${release}>)
-  target_link_options(${library} PRIVATE LINKER:--version-script=${exports} LINKER:-Bsymbolic)
-  set_property(TARGET ${library} APPEND PROPERTY LINK_DEPENDS ${exports})
-endfunction()
 cunufft_add_entry_points(cunufft 2.5)
 cunufft_add_entry_points(cufinufft ${CUNUFFT_CUFINUFFT_ABI})

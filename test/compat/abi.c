@@ -1,0 +1,52 @@
+/* The public structs' layouts, which released programs depend on. Compiling this as C99 is the test. */
+#include <cufinufft.h>
+#include <cunufft.h>
+#include <stddef.h>
+
+#define SIZE(type, bytes) typedef char type##_size[sizeof(type) == (bytes) ? 1 : -1]
+#define FIELD(type, name, offset, bytes)                                                                     \
+  typedef char type##_##name##_place[offsetof(type, name) == (offset) && sizeof(((type*)0)->name) == (bytes) \
+                                         ? 1                                                                 \
+                                         : -1]
+#define SHARED_OPTION(name, offset, bytes)  \
+  FIELD(cunufft_opts, name, offset, bytes); \
+  FIELD(cufinufft_opts, name, offset, bytes)
+
+SIZE(cufinufft_opts, 88);
+SIZE(cunufft_opts, 256);
+SHARED_OPTION(upsampfac, 0, 8);
+SHARED_OPTION(gpu_method, 8, 4);
+SHARED_OPTION(gpu_sort, 12, 4);
+SHARED_OPTION(gpu_binsizex, 16, 4);
+SHARED_OPTION(gpu_binsizey, 20, 4);
+SHARED_OPTION(gpu_binsizez, 24, 4);
+SHARED_OPTION(gpu_obinsizex, 28, 4);
+SHARED_OPTION(gpu_obinsizey, 32, 4);
+SHARED_OPTION(gpu_obinsizez, 36, 4);
+SHARED_OPTION(gpu_maxsubprobsize, 40, 4);
+SHARED_OPTION(gpu_kerevalmeth, 44, 4);
+SHARED_OPTION(gpu_spreadinterponly, 48, 4);
+SHARED_OPTION(gpu_maxbatchsize, 52, 4);
+SHARED_OPTION(gpu_device_id, 56, 4);
+SHARED_OPTION(gpu_stream, 64, 8);
+SHARED_OPTION(modeord, 72, 4);
+SHARED_OPTION(gpu_np, 76, 4);
+SHARED_OPTION(debug, 80, 4);
+FIELD(cunufft_opts, kernel_width, 84, 4);
+FIELD(cunufft_opts, gpu_no_tensor_cores, 88, 4);
+
+SIZE(cunufft_plan_info, 256);
+FIELD(cunufft_plan_info, type, 0, 4);
+FIELD(cunufft_plan_info, dim, 4, 4);
+FIELD(cunufft_plan_info, ntransf, 8, 4);
+FIELD(cunufft_plan_info, device_id, 12, 4);
+FIELD(cunufft_plan_info, method, 16, 4);
+FIELD(cunufft_plan_info, sorted, 20, 4);
+FIELD(cunufft_plan_info, tensor_cores, 24, 4);
+FIELD(cunufft_plan_info, kernel_width, 28, 4);
+FIELD(cunufft_plan_info, batch_size, 32, 4);
+FIELD(cunufft_plan_info, bin_size, 36, 12);
+FIELD(cunufft_plan_info, fine_grid, 48, 24);
+FIELD(cunufft_plan_info, upsampfac, 72, 8);
+FIELD(cunufft_plan_info, estimated_error, 80, 8);
+FIELD(cunufft_plan_info, bytes, 88, 8);

@@ -1,0 +1,25 @@
+# cmake -DNM=... -DLIBRARY=... -P exports.cmake: fails unless the library exports exactly the public API.
+cmake_minimum_required(VERSION 3.25)
+
+set(expected cufinufft_default_opts cunufft_default_opts cunufft_get_info cunufftf_get_info
+             cunufft_release_caches cunufft_version cunufft_status_string cunufft_last_error)
+foreach(prefix cunufft cunufftf cufinufft cufinufftf)
+  foreach(step makeplan setpts execute destroy)
+    list(APPEND expected ${prefix}_${step})
+  endforeach()
+  foreach(transform 1d1 1d2 1d3 2d1 2d2 2d3 3d1 3d2 3d3)
+    list(APPEND expected ${prefix}${transform} ${prefix}${transform}many)
+  endforeach()
+endforeach()
+
+execute_process(COMMAND ${NM} --dynamic --defined-only ${LIBRARY} OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL "[^ \n]+\n" exported "${table}")
+list(TRANSFORM exported STRIP)
+
+set(missing ${expected})
+set(extra ${exported})
+list(REMOVE_ITEM missing ${exported})
+list(REMOVE_ITEM extra ${expected})
+if(missing OR extra)
+  message(FATAL_ERROR "${LIBRARY}\nlacks: ${missing}\nalso exports: ${extra}")
+endif()

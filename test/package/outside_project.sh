@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# Builds and runs consumer/ outside the checkout, in one of the ways that docs/install.md describes.
+# CMakeLists.txt sets the environment.
+set -euo pipefail
+way=$1
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -r "$(dirname "$0")/consumer" "$work"
+cd "$work"
+
+# The archive lands where it was never configured to go.
+unpack_archive() {
+  cpack --config "$BUILD_DIR/CPackConfig.cmake" -B "$work"
+  mkdir prefix
+  tar -xzf cunufft-*.tar.gz -C prefix --strip-components 1
+}
+
+build_consumer() {
+  cmake -S consumer -B build "$@"
+  cmake --build build --parallel "$(nproc)"
+  build/drop_in
+}
+
+case $way in
+  find_package)
+    unpack_archive
+    build_consumer -DPACKAGE=cunufft -DCMAKE_PREFIX_PATH="$work/prefix"
+    build/native
+    [[ ! -e $BUILD_DIR/perftest/cunufft-perftest ]] || prefix/bin/cunufft-perftest --help
+    ;;
+  find_package_finufft)
+    unpack_archive
+    # libcufinufft.so must work with no other library of ours.
+    rm "prefix/$LIBDIR"/libcunufft.so*
+    build_consumer -DPACKAGE=finufft -Dfinufft_DIR="$work/prefix/$CUFINUFFT_LIBDIR/cmake"
+    ;;
+  pkg_config)
+    unpack_archive
+    export PKG_CONFIG_PATH=$work/prefix/$LIBDIR/pkgconfig
+    read -ra flags <<<"$(pkg-config --cflags --libs cunufft)"
+    "$CC" -std=c99 -pedantic-errors consumer/main.c "${flags[@]}" -lm -o native
+    LD_LIBRARY_PATH=$(pkg-config --variable=libdir cunufft):${LD_LIBRARY_PATH:-} ./native
+    [[ -f $(pkg-config --variable=fortran_source cunufft) ]]
+    ;;
+  fetch_content)
+    # A repository of the working tree as it is now, committed or not.
+    git init --quiet --initial-branch main repository
+    (cd "$SOURCE_DIR" && cp -r CMakeLists.txt bindings cmake examples include perftest src test "$work/repository")
+    git -C repository add .
+    git -C repository -c user.name=test -c user.email= commit --quiet --message snapshot
+    # The program runs on the host device, so generating device code would only cost minutes.
+    build_consumer -DREPOSITORY="file://$work/repository" -DCMAKE_CUDA_ARCHITECTURES=75-virtual \
+      -DCMAKE_CUDA_FLAGS=--fdevice-syntax-only -DCMAKE_BUILD_TYPE=None
+    build/native
+    ;;
+  *)
+    echo "unknown way: $way" >&2
+    exit 2
+    ;;
+esac
