@@ -29,7 +29,7 @@ build_dir=build/$preset
 
 # build [TARGET]: installs what is missing, configures, and builds the target or everything.
 build() {
-  install_packages libkissfft-dev libcli11-dev libgmock-dev libgtest-dev libstb-dev nlohmann-json3-dev ninja-build ||
+  install_packages libkissfft-dev libcli11-dev libgtest-dev libstb-dev nlohmann-json3-dev ninja-build ||
     echo "Going on without installing: CMake will name what it cannot do without." >&2
   PATH=$PATH:/usr/local/cuda/bin # The toolkit's installer leaves nvcc off the path.
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
