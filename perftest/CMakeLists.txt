@@ -1,0 +1,61 @@
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.9 REQUIRED)
+
+add_executable(cunufft-perftest
+  arguments.cpp case.cpp compare.cpp device.cpp json.cpp library.cpp main.cpp measure.cpp problem.cu
+  suites.cpp table.cpp)
+target_link_libraries(cunufft-perftest PRIVATE
+  cunufft::cunufft CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+set_target_properties(cunufft-perftest PROPERTIES
+  CXX_STANDARD 20
+  INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+# -fPIC: without it the program holds copies of std::cout and std::cerr, which a deeply bound peer misses.
+# No contraction: the direct sum's phases are compensated sums.
+target_compile_options(cunufft-perftest PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-Wall;-Wextra>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;-Xcompiler=-fPIC,-ffp-contract=off>")
+# Arguments, JSON and one regex: their headers take long to optimise, and nothing in them is timed.
+set_source_files_properties(arguments.cpp json.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(CUNUFFT_INSTALL)
+  install(TARGETS cunufft-perftest)
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/calibrate/CMakeLists.txt)
+  add_subdirectory(calibrate)
+endif()
+
+if(NOT CUNUFFT_BUILD_TESTS)
+  return()
+endif()
+include(expect.cmake)
+
+function(perftest_expect test status output)
+  cunufft_expect(perftest.${test} STATUS ${status} OUTPUT "${output}" LABELS perftest
+                 COMMAND cunufft-perftest --device host --budget 0 ${ARGN})
+endfunction()
+
+perftest_expect(quick 0 "Device: host.*2d1 f32.*3d2 f64.*1d3 f64")
+foreach(layout IN ITEMS clustered radial gaussian sorted)
+  perftest_expect(${layout} 0 "3d1 f64 9x8x7 M=5e.02 1e-09 ${layout} x2"
+                  --modes 9x8x7 --points 500 --precision double --batch 2 --layout ${layout})
+endforeach()
+perftest_expect(only 0 "1/2.*2/2" --suite standard --only "2d. f32 64x64")
+perftest_expect(settings 0 "GM w=9 60x60" --modes 20x20 --method gm --upsampfac 3 --width 9)
+perftest_expect(forced 0 "forced: method .*over_forced [0-9]" --modes 16x16 --forced)
+perftest_expect(against 0 "peer: defaults.*peer tuned: .*vs_tuned_one_shot [0-9]"
+                --modes 16x16 --against $<TARGET_FILE:cunufft>)
+perftest_expect(inaccurate 1 "INACCURATE" --modes 100 --method gm --width 2)
+perftest_expect(refused 2 "makeplan returned 8: .*upsampfac" --modes 100 --upsampfac 0.5)
+perftest_expect(bad_count 2 "--points: 2.5 is not a whole number" --points 2.5)
+perftest_expect(no_match 2 "no case's name matches" --suite sweep --only 4d)
+perftest_expect(no_peer 2 "--against: .*missing.so" --against missing.so)
+cunufft_expect(perftest.quick_on_gpu STATUS 0 OUTPUT "1d3 f64.*over_limit [0-9]" LABELS perftest gpu
+               COMMAND cunufft-perftest --device 0 --budget 0)
+
+find_package(Python3 3.10 COMPONENTS Interpreter)
+if(Python3_FOUND AND CUNUFFT_HAS_HOST_DEVICE)
+  add_test(NAME perftest.report
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/report_test.py
+                   $<TARGET_FILE:cunufft-perftest> $<TARGET_FILE:cunufft>)
+  set_tests_properties(perftest.report PROPERTIES LABELS perftest SKIP_RETURN_CODE 77)
+endif()

@@ -1,0 +1,93 @@
+#include <nlohmann/json.hpp>
+
+#include "output.hpp"
+
+namespace perftest {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json describe(const cunufft_plan_info& plan) {
+  return {{"method", method_name(plan)},
+          {"width", plan.kernel_width},
+          {"upsampfac", plan.upsampfac},
+          {"fine_grid", std::vector<int64_t>(plan.fine_grid, plan.fine_grid + plan.dim)},
+          {"bin_size", std::vector<int64_t>(plan.bin_size, plan.bin_size + plan.dim)},
+          {"batch_size", plan.batch_size},
+          {"estimated_error", plan.estimated_error}};
+}
+
+Json describe(const Case& spec, const std::optional<Trial>& trial) {
+  if (!trial) return nullptr;
+  Json json{{"settings", trial->settings.name()},
+            {"error", trial->error},
+            {"first_makeplan_ms", 1e3 * trial->first_makeplan},
+            {"first_setpts_ms", 1e3 * trial->first_setpts},
+            {"setpts_ms", 1e3 * trial->setpts},
+            {"execute_ms", 1e3 * trial->execute},
+            {"points_per_second", points_per_second(spec, *trial)}};
+  if (trial->plan) json["plan"] = describe(*trial->plan);
+  return json;
+}
+
+Json describe(const PlanCost& cost) {
+  return {{"makeplan_ms", 1e3 * cost.makeplan}, {"one_shot_ms", 1e3 * cost.one_shot}, {"bytes", cost.bytes}};
+}
+
+Json describe(const Case& spec, const Search& search) {
+  Json json{{"allowed_error", search.allowed_error},
+            {"fastest", describe(spec, search.fastest)},
+            {"fastest_with_setpts", describe(spec, search.fastest_with_setpts)},
+            {"trials", Json::array()},
+            {"refusals", search.refusals}};
+  for (const Trial& trial : search.trials) json["trials"].push_back(describe(spec, trial));
+  return json;
+}
+
+Json describe(const Result& result) {
+  const Case& spec = result.spec;
+  Json json{{"case", spec.name()},
+            {"type", spec.type},
+            {"modes", spec.modes},
+            {"points", spec.points},
+            {"precision", name(spec.precision)},
+            {"tol", spec.tol},
+            {"layout", name(spec.layout)},
+            {"batch", spec.batch},
+            {"error_bound", spec.error_bound()},
+            {"accurate", result.accurate()},
+            {"ours", describe(spec, result.ours)}};
+  json["ours"].update(describe(result.cost));
+  if (const auto& limit = result.limit) {
+    json["limit"] = {{"traffic_ms", 1e3 * limit->traffic}, {"arithmetic_ms", 1e3 * limit->arithmetic}};
+  }
+  if (const auto& peer = result.peer) {
+    json["peer"] = describe(spec, peer->search);
+    json["peer"]["defaults"] = describe(spec, peer->defaults);
+    if (peer->search.fastest_with_setpts) json["peer"]["fastest_with_setpts"].update(describe(peer->cost));
+  }
+  if (result.forced) json["forced"] = describe(spec, *result.forced);
+  for (const Ratio& ratio : result.speedups()) json[ratio.name] = ratio.value;
+  for (const Ratio& ratio : result.distances()) json[ratio.name] = ratio.value;
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Device& device, const std::string& command, const std::vector<Result>& results) {
+  Json json{{"device", device.name()},
+            {"version", cunufft_version()},
+            {"command", command},
+            {"summary", Json::object()},
+            {"results", Json::array()}};
+  for (const Summary& summary : summarise(results)) {
+    json["summary"][summary.name] = {{"geometric_mean", summary.geometric_mean},
+                                     {"worst", summary.worst},
+                                     {"worst_case", summary.worst_case},
+                                     {"cases", summary.cases}};
+  }
+  for (const Result& result : results) json["results"].push_back(describe(result));
+  return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace perftest

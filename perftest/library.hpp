@@ -1,0 +1,81 @@
+// One way to drive both this library and a cuFINUFFT that is loaded at run time.
+#pragma once
+
+#include <cunufft.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "problem.hpp"
+
+namespace perftest {
+
+/// A library's call returned a failure.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Options that differ from a library's defaults; 0 and false leave the default.
+struct Settings {
+  int method = 0;
+  double upsampfac = 0;
+  int batch_size = 0;
+  int width = 0;                 // not in cuFINUFFT
+  bool unsorted = false;         // with method 1
+  bool no_tensor_cores = false;  // not in cuFINUFFT
+
+  /// As "method 2, sigma 1.25", or "defaults".
+  [[nodiscard]] std::string name() const;
+};
+
+/// A library's entry points. cuFINUFFT's fit the same types: where it takes a count as an int, that
+/// count is passed in a register, of which it reads the low half.
+struct Library {
+  template <class Real, class Handle>
+  struct Calls {
+    int (*makeplan)(int, int, const int64_t*, int, int, Real, Handle*, const cunufft_opts*);
+    int (*setpts)(Handle, int64_t, const Real*, const Real*, const Real*, int64_t, const Real*, const Real*,
+                  const Real*);
+    int (*execute)(Handle, void*, void*);
+    int (*destroy)(Handle);
+  };
+
+  Calls<float, cunufftf_plan> f32;
+  Calls<double, cunufft_plan> f64;
+  void (*default_opts)(cunufft_opts*);
+  /// Null unless the library is a build of cunufft.
+  const char* (*last_error)();
+  /// cudaGetLastError of the CUDA runtime that a peer uses, where it can be reached.
+  cudaError_t (*take_cuda_error)();
+
+  static const Library& ours();
+
+  /// Loads a shared library with cuFINUFFT's interface, of version 2.2 or later, until the process ends.
+  static Library load_peer(const std::string& path, const Device& device);
+};
+
+/// A plan for a problem, which must outlive it. Every call may throw a Refusal.
+class Plan {
+ public:
+  Plan(const Library& library, const Problem& problem, const Settings& settings);
+  ~Plan();
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  void setpts() const;
+  void execute() const;
+  /// Only for Library::ours().
+  [[nodiscard]] cunufft_plan_info info() const;
+
+ private:
+  /// Calls action(calls, handle, Real{}) for the problem's precision, and returns its status.
+  template <class Action>
+  int in_precision(Action action) const;
+  void check(int status, const char* call) const;
+
+  const Library& library_;
+  const Problem& problem_;
+  void* handle_ = nullptr;
+};
+
+}  // namespace perftest
