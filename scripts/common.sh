@@ -27,12 +27,12 @@ has_gpu() { nvidia-smi -L >/dev/null 2>&1; }
 preset=${CUNUFFT_PRESET:-$(has_gpu && echo native || echo no-gpu)}
 build_dir=build/$preset
 
-# build [TARGET]: installs what is missing, configures, and builds the target or everything.
+# build TARGET: installs what is missing, configures, and builds the target.
 build() {
   install_packages libkissfft-dev libcli11-dev libgtest-dev libstb-dev nlohmann-json3-dev ninja-build ||
     echo "Going on without installing: CMake will name what it cannot do without." >&2
   PATH=$PATH:/usr/local/cuda/bin # The toolkit's installer leaves nvcc off the path.
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
   cmake --preset "$preset"
-  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "${1:-all}"
+  cmake --build "$build_dir" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" --target "$1"
 }

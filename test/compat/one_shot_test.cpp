@@ -16,7 +16,7 @@ CUNUFFT_SUITE(OneShot, each_device());
 struct Address {
   const void* value;
   template <class T>
-  operator T*() const {  // NOLINT(google-explicit-constructor)
+  operator T*() const {
     return static_cast<T*>(const_cast<void*>(value));
   }
 };

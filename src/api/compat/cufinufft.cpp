@@ -123,7 +123,6 @@ int run_once(const OneShot<Real>& call, const cufinufft_opts* opts) {
 }  // namespace
 }  // namespace cunufft::compat
 
-// NOLINTBEGIN(bugprone-macro-parentheses): types cannot take parentheses.
 #define CUNUFFT_CUFINUFFT_CALLS(prefix, native, Real, Complex)                                            \
   int prefix##_makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, Real tol,        \
                         prefix##_plan* plan, const cufinufft_opts* opts) {                                \
@@ -140,7 +139,6 @@ int run_once(const OneShot<Real>& call, const cufinufft_opts* opts) {
     return native##_destroy(reinterpret_cast<native##_plan>(plan));                                       \
   }                                                                                                       \
   CUNUFFT_ONE_SHOTS(prefix, Real, Complex, cufinufft_opts)
-// NOLINTEND(bugprone-macro-parentheses)
 
 using namespace cunufft::compat;
 

@@ -31,8 +31,7 @@ int run_once(const OneShot<float>& call, const cunufft_opts* opts);
 
 }  // namespace cunufft::compat
 
-// The macros below define the C entry points. Types cannot take parentheses.
-// NOLINTBEGIN(bugprone-macro-parentheses)
+// The macros below define the C entry points.
 
 // The first `dim` names, each after the text `before`: parameters if that is a type, arguments if empty.
 #define CUNUFFT_AXES_1(before, first, second, third) before first
@@ -80,5 +79,3 @@ int run_once(const OneShot<float>& call, const cunufft_opts* opts);
   CUNUFFT_ONE_SHOTS_OF_DIM(prefix, Real, Complex, Opts, 1) \
   CUNUFFT_ONE_SHOTS_OF_DIM(prefix, Real, Complex, Opts, 2) \
   CUNUFFT_ONE_SHOTS_OF_DIM(prefix, Real, Complex, Opts, 3)
-
-// NOLINTEND(bugprone-macro-parentheses)
