@@ -5,6 +5,7 @@ file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_executable(cunufft-tests ${test_sources} ${support_sources})
 target_compile_features(cunufft-tests PRIVATE cxx_std_20)
+target_compile_options(cunufft-tests PRIVATE -Wall)
 target_include_directories(cunufft-tests PRIVATE .)
 target_link_libraries(cunufft-tests PRIVATE cunufft_core GTest::gtest_main)
 # The time goes to the library and the direct sums, so optimising the tests themselves would only slow the build.

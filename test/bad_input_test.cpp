@@ -200,7 +200,7 @@ TEST_P(BadArrays, NullIsOnlyForEmptyAndUnusedArrays) {
 
     // What the type and dimension do not use may hold anything.
     Axes x = arrays.points(), s = arrays.targets();
-    const auto* const junk = reinterpret_cast<const void*>(3);  // NOLINT(performance-no-int-to-ptr)
+    const auto* const junk = reinterpret_cast<const void*>(3);
     for (Axes* axes : {&x, &s}) std::ranges::replace(*axes, static_cast<const void*>(nullptr), junk);
     ASSERT_EQ(plan.setpts(shape.points, x, shape.type == 3 ? shape.targets : -1, s), CUNUFFT_SUCCESS);
     EXPECT_TRUE(refused(plan.execute(nullptr, arrays.f()), CUNUFFT_ERR_ARGUMENT, "c is null"));

@@ -228,7 +228,7 @@ void expect_clean_exit(std::string (*body)(Device), Device device) {
   EXPECT_EXIT(
       {
         std::fputs(body(device).c_str(), stderr);
-        std::exit(0);  // NOLINT(concurrency-mt-unsafe)
+        std::exit(0);
       },
       testing::ExitedWithCode(0), "^$");
 }
@@ -267,7 +267,7 @@ std::string reset_between_transforms(Device device) {
 TEST_P(Devices, MayBeReset) { expect_clean_exit(reset_between_transforms, device()); }
 
 std::string plan_with_every_device_hidden(Device device) {
-  setenv("CUDA_VISIBLE_DEVICES", "", 1);  // NOLINT(concurrency-mt-unsafe)
+  setenv("CUDA_VISIBLE_DEVICES", "", 1);
   const testing::AssertionResult clear =
       refused(Plan(device, {}, 1e-6).status(), CUNUFFT_ERR_CUDA, "gpu_device_id");
   return cunufft_release_caches() == CUNUFFT_SUCCESS ? clear.message() : cunufft_last_error();

@@ -80,9 +80,7 @@ TEST_P(Options, MethodSortAndTensorCores) {
 TEST_P(Options, UpsamplingIsALowerLimit) {
   const Case& shape = problem().shape;
   for (const double upsampfac : {1.25, 1.7, 4.5}) {
-    const cunufft_plan_info info = chosen({.upsampfac = upsampfac});
-    if (info.method == CUNUFFT_METHOD_DIRECT) continue;
-    EXPECT_GE(info.upsampfac, upsampfac);
+    EXPECT_GE(chosen({.method = CUNUFFT_METHOD_GLOBAL_MEMORY, .upsampfac = upsampfac}).upsampfac, upsampfac);
   }
   const cunufft_plan_info info = chosen({.method = CUNUFFT_METHOD_REGISTER_WINDOW, .upsampfac = 2.6});
   EXPECT_GE(info.upsampfac, 2.6);
@@ -243,8 +241,9 @@ TEST_P(SpreadOnly, MatchesTheFormulaOnWideAndNarrowGrids) {
         choices.upsampfac = kernel.upsampfac;
         for (const int kerevalmeth : {0, 1}) {
           choices.kerevalmeth = kerevalmeth;
-          // Whatever the weights are computed from, they need be no closer to the formula than tol.
-          const double bound = std::max(problem.error_floor(), std::min(kernel.tol, 0.1));
+          // Polynomial pieces need be no closer to the formula than tol.
+          const double bound =
+              std::max(problem.error_floor(), std::min(kernel.tol, kerevalmeth == 1 ? 0.1 : 1e-5));
           const Outcome outcome = run(device(), problem, kernel.tol, choices);
           expect_none(fault_in(outcome, problem, bound));
           if (outcome.info.kernel_width == kernel.width && outcome.info.fine_grid[0] == shape.modes[0])

@@ -23,7 +23,7 @@ std::vector<Instance> each_part() {
 }
 
 uint64_t from_environment(const char* name, uint64_t otherwise) {
-  const char* text = std::getenv(name);  // NOLINT(concurrency-mt-unsafe)
+  const char* text = std::getenv(name);
   return text == nullptr ? otherwise : std::stoull(text);
 }
 

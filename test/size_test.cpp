@@ -110,6 +110,17 @@ TEST_P(LongAxis, KeepsTheFloorOfEachPrecision) {
   }
 }
 
+// A launch has at most 65535 blocks along y.
+TEST_P(LongAxis, OfTransforms) {
+  for (const int type : {1, 2, 3}) {
+    const Problem problem({.type = type, .modes = {4}, .points = 6, .targets = 5, .ntransf = 66'000});
+    for (Choices choices : all_methods(device())) {
+      choices.max_batch = problem.shape.ntransf;
+      expect_none(fault_in(run(device(), problem, 1e-4, choices), problem, worst_case_factor * 1e-4));
+    }
+  }
+}
+
 class Large : public DeviceTest {
  protected:
   void TearDown() override {
@@ -194,7 +205,7 @@ TEST_P(Large, AGridThatFitsNoGpuIsAnError) {
   const Arrays arrays(device(), ordinary);
   expect_accurate(ordinary, 1e-6, on_a_grid);
   const int64_t before = free_bytes();
-  Plan plan(device(), {.modes = {2000, 2000, 2000}}, 1e-12, {.method = 1, .upsampfac = 2});
+  Plan plan(device(), {.modes = {1200, 1200, 1200}}, 1e-12, {.method = 1, .upsampfac = 2});
   EXPECT_TRUE(refused(plan.status() != 0 ? plan.status() : plan.setpts(arrays), CUNUFFT_ERR_ALLOC, "bytes"));
   EXPECT_LT(before - free_bytes(), gib / 16);
   expect_accurate(ordinary, 1e-6, on_a_grid);

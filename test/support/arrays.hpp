@@ -86,7 +86,7 @@ class Arrays {
 class Stream {
  public:
   explicit Stream(Device device);
-  operator cudaStream_t() const { return stream_.get(); }  // NOLINT(google-explicit-constructor)
+  operator cudaStream_t() const { return stream_.get(); }
 
  private:
   std::shared_ptr<CUstream_st> stream_;

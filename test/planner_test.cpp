@@ -1,0 +1,140 @@
+// The planner is a pure function, so its choices for GPUs are tested without one.
+#include "plan/planner.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "plan/gridding_choices.hpp"
+
+namespace cunufft {
+namespace {
+
+constexpr DeviceProperties h100 = {90,   132, 1.98e9, 3.35e12, 2, 227 << 10, 50 << 20, int64_t{80} << 30,
+                                   false};
+constexpr DeviceProperties rtx3090 = {80, 82, 1.7e9, 9.4e11, 64, 99 << 10, 6 << 20, int64_t{24} << 30, false};
+constexpr DeviceProperties t4 = {75, 40, 1.59e9, 3.2e11, 32, 64 << 10, 4 << 20, int64_t{16} << 30, false};
+
+/// Each type, dimension and precision, at a loose tolerance and at the floor, sparse and dense.
+std::vector<Problem> problems(const Constraints& forced = {}) {
+  constexpr std::array<Extents, 3> sizes = {{{100'003, 1, 1}, {320, 257, 1}, {64, 81, 50}}};
+  std::vector<Problem> all;
+  for (const int type : {1, 2, 3}) {
+    for (const int dim : {1, 2, 3}) {
+      for (const bool is_double : {false, true}) {
+        for (const auto& [tol, points] :
+             {std::pair(2e-3, 20'000'000), {is_double ? 2e-10 : 1.2e-5, 50'000}}) {
+          Problem problem = {type, dim, is_double, tol, 4, sizes.at(dim - 1), points, 0, {}, forced};
+          if (type == 3) {
+            problem.targets = points;
+            std::copy_n(problem.modes.begin(), dim, problem.span.begin());
+            problem.modes = {1, 1, 1};
+          }
+          all.push_back(problem);
+        }
+      }
+    }
+  }
+  return all;
+}
+
+/// Expects `holds` of every candidate for every problem on the device.
+template <class Predicate>
+void expect_always(const DeviceProperties& device, const Constraints& forced, Predicate holds) {
+  for (const Problem& problem : problems(forced)) {
+    const bool all_hold =
+        std::ranges::all_of(candidates(problem, device), [&](auto& s) { return holds(problem, s); });
+    ASSERT_TRUE(all_hold) << problem.dim << "d" << problem.type << " double=" << problem.is_double
+                          << " tol=" << problem.tol << " sm_" << device.architecture;
+  }
+}
+
+bool uses_no_tensor_cores(const Problem& /*problem*/, const Settings& settings) {
+  return arithmetic_of(settings.gridding) == Arithmetic::fma &&
+         arithmetic_of(settings.inner) == Arithmetic::fma;
+}
+
+TEST(Planner, PicksTheFastestCandidateEveryTime) {
+  for (const Problem& problem : problems()) {
+    const Settings fastest = std::ranges::min(candidates(problem, h100), {}, &Settings::seconds);
+    const Settings chosen = choose(problem, h100, HUGE_VAL).value();
+    EXPECT_GT(chosen.seconds, 0);
+    EXPECT_EQ(chosen.seconds, fastest.seconds);
+    EXPECT_EQ(chosen.gridding.grid, fastest.gridding.grid);
+    EXPECT_EQ(chosen.gridding.window, fastest.gridding.window);
+  }
+}
+
+TEST(Planner, OffersOnlyWhatMeetsTolAndFitsTheDevice) {
+  for (const DeviceProperties& device : {h100, rtx3090, t4}) {
+    for (const Method method : {Method::automatic, Method::shared_memory, Method::register_window}) {
+      expect_always(device, {.method = method}, [&](const Problem& problem, const Settings& settings) {
+        const GriddingSettings& gridding = settings.gridding;
+        int64_t shared =
+            gridding.method == Method::shared_memory ? volume(gridding.tile()) * problem.complex_bytes() : 0;
+        if (gridding.window >= 0) {
+          shared = gridding.staged * window_shapes.at(gridding.window).staged_bytes(gridding.warps);
+        }
+        return settings.error <= problem.tol && shared <= device.shared_bytes &&
+               std::isfinite(settings.seconds);
+      });
+    }
+  }
+}
+
+TEST(Planner, RespectsForcedOptions) {
+  for (const Method method : {Method::global_memory, Method::shared_memory, Method::register_window}) {
+    const Constraints forced = {
+        .method = method, .bin = {4, 4, 4}, .upsampling = 1.7, .width = 9, .batch = 3};
+    expect_always(h100, forced, [&](const Problem& /*problem*/, const Settings& settings) {
+      const GriddingSettings& gridding = settings.gridding;
+      return gridding.method == method && std::ranges::max(gridding.bin) <= 4 && settings.upsampling >= 1.7 &&
+             gridding.kernel.width == 9 && settings.batch == 3;
+    });
+  }
+  expect_always(
+      h100, {.method = Method::global_memory, .sort = false},
+      [](const Problem& /*problem*/, const Settings& settings) { return !settings.gridding.sorted; });
+}
+
+TEST(Planner, UsesTensorCoresOnlyWhereTheyExistAndAreAllowed) {
+  expect_always(t4, {}, uses_no_tensor_cores);
+  expect_always(h100, {.no_tensor_cores = true}, uses_no_tensor_cores);
+  expect_always(rtx3090, {}, [](const Problem& problem, const Settings& settings) {
+    return !problem.is_double || uses_no_tensor_cores(problem, settings);
+  });
+  const Problem dense = {1, 3, true, 1e-10, 1, {128, 128, 128}, 10'000'000, 0, {}, {}};
+  EXPECT_FALSE(uses_no_tensor_cores(dense, choose(dense, h100, HUGE_VAL).value()));
+}
+
+TEST(Planner, ShrinksOnlyAutomaticSettingsAndOnlyWhileTolHolds) {
+  Problem problem = {
+      1, 2, true, 1e-8, 16, {300, 300, 1}, 30'000'000, 0, {}, {.method = Method::register_window}};
+  const Settings roomy = choose(problem, h100, HUGE_VAL).value();
+  Settings last = roomy;
+  while (const auto next = choose(problem, h100, last.grid_bytes - 1)) {
+    ASSERT_LT(next->grid_bytes, last.grid_bytes);
+    EXPECT_LE(next->error, problem.tol);
+    last = *next;
+  }
+  EXPECT_GT(roomy.batch, 1);
+  EXPECT_EQ(last.batch, 1);
+  EXPECT_LT(last.upsampling, roomy.upsampling);
+
+  problem.forced.upsampling = 2;
+  problem.forced.batch = 16;
+  EXPECT_FALSE(choose(problem, h100, choose(problem, h100, HUGE_VAL).value().grid_bytes - 1));
+}
+
+TEST(Planner, SumsDirectlyOnlyWhenThatIsCheaper) {
+  const auto method = [](const Problem& problem) {
+    return choose(problem, h100, HUGE_VAL).value().gridding.method;
+  };
+  EXPECT_EQ(method({1, 2, true, 1e-9, 1, {8, 8, 1}, 50, 0, {}, {}}), Method::direct);
+  EXPECT_EQ(method({3, 3, true, 1e-9, 1, {1, 1, 1}, 1000, 1000, {1e6, 1e6, 1e6}, {}}), Method::direct);
+  EXPECT_NE(method({1, 2, true, 1e-9, 1, {512, 512, 1}, 1'000'000, 0, {}, {}}), Method::direct);
+}
+
+}  // namespace
+}  // namespace cunufft
