@@ -188,4 +188,6 @@ const char* cunufft_last_error(void);
 }
 #endif
 
+#include "cunufft_one_shot.h"
+
 #endif /* CUNUFFT_H */

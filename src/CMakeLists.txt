@@ -1,0 +1,76 @@
+find_package(Threads REQUIRED)
+
+# The host device needs KissFFT's C++ header.
+find_path(CUNUFFT_KISSFFT_INCLUDE_DIR kissfft.hh PATH_SUFFIXES kissfft)
+if(CUNUFFT_KISSFFT_INCLUDE_DIR)
+  set(CUNUFFT_HAS_HOST_DEVICE ON CACHE INTERNAL "")
+else()
+  set(CUNUFFT_HAS_HOST_DEVICE OFF CACHE INTERNAL "")
+  message(STATUS "cunufft: kissfft.hh was not found (Debian: libkissfft-dev), so the host device is left out")
+endif()
+
+# The whole library as objects, which the shared libraries, the tests and the calibration link.
+# The slowest to compile come first.
+add_library(cunufft_core OBJECT
+  spread/shared.cu
+  spread/window_tensor.cu
+  spread/window_fma.cu
+  spread/global.cu
+  interp/shared.cu
+  interp/window_tensor.cu
+  interp/window_fma.cu
+  interp/global.cu
+  points/sort.cu
+  points/bounds.cu
+  points/point_set.cu
+  direct/type1.cu
+  direct/type2.cu
+  direct/type3.cu
+  fft/deconvolution.cu
+  fft/fine_grid.cpp
+  fft/gpu_fft.cpp
+  fft/host_fft.cpp
+  kernel/error_model.cpp
+  kernel/kernel.cpp
+  kernel/prolate.cpp
+  kernel/shape.cpp
+  device/architecture.cu
+  device/buffer.cpp
+  device/error.cpp
+  device/executor.cpp
+  device/faults.cpp
+  plan/type3_factors.cu
+  plan/accuracy.cpp
+  plan/cost_model.cpp
+  plan/gridder.cpp
+  plan/gridding_choices.cpp
+  plan/pipelines.cpp
+  plan/plan.cpp
+  plan/planner.cpp
+  api/arguments.cpp
+  api/boundary.cpp
+  api/cunufft.cpp)
+set_target_properties(cunufft_core PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_RUNTIME_LIBRARY Static)
+target_compile_features(cunufft_core PUBLIC cxx_std_20)
+target_include_directories(cunufft_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(cunufft_core PUBLIC CUNUFFT_HAS_HOST_DEVICE=$<BOOL:${CUNUFFT_HAS_HOST_DEVICE}>)
+target_link_libraries(cunufft_core PUBLIC CUDA::cudart_static CUDA::cufft Threads::Threads ${CMAKE_DL_LIBS})
+if(CUNUFFT_HAS_HOST_DEVICE)
+  target_include_directories(cunufft_core SYSTEM PRIVATE ${CUNUFFT_KISSFFT_INCLUDE_DIR})
+endif()
+target_compile_options(cunufft_core PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-semantic-interposition>"
+  "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xfatbin=-compress-all;-Xcompiler=-Wall,-fno-semantic-interposition>")
+if(CUNUFFT_WERROR)
+  target_compile_options(cunufft_core PRIVATE
+    $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
+endif()
+
+add_library(cunufft SHARED)
+add_library(cunufft::cunufft ALIAS cunufft)
+target_link_libraries(cunufft PRIVATE cunufft_core)
+target_include_directories(cunufft PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+set_target_properties(cunufft PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+add_subdirectory(api/compat)

@@ -1,0 +1,189 @@
+#include "api/arguments.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "device/error.hpp"
+#include "plan/planner.hpp"
+
+namespace cunufft {
+namespace {
+
+constexpr int64_t max_count = std::numeric_limits<int>::max();
+constexpr double max_array_elements = 0x1p56;
+
+void check_range(int status, const char* name, int64_t value, int64_t lowest, int64_t highest) {
+  if (value < lowest) fail(status, name, " = ", value, " must be at least ", lowest);
+  if (value > highest) fail(status, name, " = ", value, " must be at most ", highest);
+}
+
+bool checked_flag(const char* name, int value) {
+  check_range(CUNUFFT_ERR_ARGUMENT, name, value, 0, 1);
+  return value == 1;
+}
+
+Extents checked_modes(int dim, const int64_t* modes, int ntransf) {
+  if (modes == nullptr) fail(CUNUFFT_ERR_ARGUMENT, "modes is null");
+  constexpr const char* names[] = {"modes[0]", "modes[1]", "modes[2]"};
+  Extents counts = {1, 1, 1};
+  for (int axis = 0; axis < dim; ++axis) {
+    check_range(CUNUFFT_ERR_SIZE, names[axis], modes[axis], 1, max_grid_length);
+    counts[axis] = static_cast<int>(modes[axis]);
+  }
+  if (real_volume(counts) > max_grid_cells || 1.0 * counts[1] * counts[2] > max_grid_length) {
+    fail(CUNUFFT_ERR_SIZE, "modes = ", counts[0], " x ", counts[1], " x ", counts[2],
+         " is past the limits of 2^34 modes and 2^30 rows");
+  }
+  if (real_volume(counts) * ntransf > max_array_elements)
+    fail(CUNUFFT_ERR_SIZE, "ntransf = ", ntransf, " makes f larger than any memory");
+  return counts;
+}
+
+Method checked_method(int method, bool spread_only) {
+  constexpr int also_automatic = 4;
+  if (method == also_automatic) return Method::automatic;
+  if (method == CUNUFFT_METHOD_DIRECT && spread_only)
+    fail(CUNUFFT_ERR_METHOD, "gpu_method = ", method, " is a direct sum, which cannot spread only");
+  if ((method < 0 || method > also_automatic) && method != CUNUFFT_METHOD_DIRECT)
+    fail(CUNUFFT_ERR_METHOD, "gpu_method = ", method, " names no method");
+  return static_cast<Method>(method);
+}
+
+Constraints checked_constraints(int type, int dim, const cunufft_opts& options) {
+  Constraints forced;
+  forced.sort = checked_flag("gpu_sort", options.gpu_sort);
+  forced.by_formula = !checked_flag("gpu_kerevalmeth", options.gpu_kerevalmeth);
+  forced.spread_only = checked_flag("gpu_spreadinterponly", options.gpu_spreadinterponly) && type != 3;
+  forced.no_tensor_cores = checked_flag("gpu_no_tensor_cores", options.gpu_no_tensor_cores);
+  forced.method = checked_method(options.gpu_method, forced.spread_only);
+
+  forced.upsampling = options.upsampfac;
+  if (!(forced.upsampling > 1 || forced.upsampling == 0 || (forced.upsampling == 1 && forced.spread_only))) {
+    fail(forced.by_formula ? CUNUFFT_ERR_UPSAMPFAC_TOO_SMALL : CUNUFFT_ERR_UPSAMPFAC_NOT_FITTED,
+         "upsampfac = ", options.upsampfac, " must be above 1, or 0 for automatic");
+  }
+  if (std::isinf(forced.upsampling))
+    fail(CUNUFFT_ERR_ARGUMENT, "upsampfac = ", options.upsampfac, " must be finite");
+
+  constexpr const char* names[] = {"gpu_binsizex", "gpu_binsizey", "gpu_binsizez"};
+  const int bins[] = {options.gpu_binsizex, options.gpu_binsizey, options.gpu_binsizez};
+  for (int axis = 0; axis < dim; ++axis) {
+    check_range(CUNUFFT_ERR_BINSIZE, names[axis], bins[axis], -1, max_count);
+    forced.bin[axis] = std::max(bins[axis], 0);
+  }
+
+  check_range(CUNUFFT_ERR_ARGUMENT, "gpu_maxsubprobsize", options.gpu_maxsubprobsize, 0, max_count);
+  check_range(CUNUFFT_ERR_ARGUMENT, "gpu_maxbatchsize", options.gpu_maxbatchsize, 0, max_count);
+  if (options.kernel_width != 0)
+    check_range(CUNUFFT_ERR_ARGUMENT, "kernel_width", options.kernel_width, min_width, max_width);
+  forced.subproblem = options.gpu_maxsubprobsize;
+  forced.batch = options.gpu_maxbatchsize;
+  forced.width = options.kernel_width;
+
+  if (type != 3) checked_flag("modeord", options.modeord);
+  if (std::ranges::any_of(options.reserved, [](int word) { return word != 0; })) {
+    fail(CUNUFFT_ERR_ARGUMENT,
+         "reserved is not zero: fill the options with cunufft_default_opts, or use a newer library");
+  }
+  return forced;
+}
+
+/// Whether the process has loaded the CUDA driver. If not, it has no device memory, and a plan on the
+/// host should not pay to start CUDA.
+bool driver_is_loaded() {
+  void* driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver != nullptr) dlclose(driver);
+  return driver != nullptr;
+}
+
+cudaPointerAttributes attributes_of(const void* array) {
+  cudaPointerAttributes attributes{};
+  if (cudaPointerGetAttributes(&attributes, array) != cudaSuccess) cudaGetLastError();
+  return attributes;
+}
+
+}  // namespace
+
+Problem checked_problem(int type, int dim, const int64_t* modes, int ntransf, double tol, bool is_double,
+                        const cunufft_opts& options) {
+  check_range(CUNUFFT_ERR_DIM, "dim", dim, 1, 3);
+  check_range(CUNUFFT_ERR_TYPE, "type", type, 1, 3);
+  check_range(CUNUFFT_ERR_NTRANSF, "ntransf", ntransf, 1, max_count);
+  Problem problem{.type = type, .dim = dim, .is_double = is_double, .tol = tol, .transforms = ntransf};
+  if (type != 3) problem.modes = checked_modes(dim, modes, ntransf);
+  if (!std::isfinite(tol) || tol < 0)
+    fail(CUNUFFT_ERR_ARGUMENT, "tol = ", tol, " must be finite and not negative");
+  problem.forced = checked_constraints(type, dim, options);
+  return problem;
+}
+
+Executor checked_executor(const cunufft_opts& options) {
+  const int device = options.gpu_device_id;
+  if (device == CUNUFFT_DEVICE_HOST) {
+    if (!CUNUFFT_HAS_HOST_DEVICE)
+      fail(CUNUFFT_ERR_CUDA,
+           "gpu_device_id is the host device, which this build left out for want of KissFFT");
+    return {};
+  }
+  int count = 0;
+  if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess) {
+    cudaGetLastError();
+    fail(CUNUFFT_ERR_CUDA, "gpu_device_id = ", device, ", but there is no GPU or no usable CUDA driver (",
+         cudaGetErrorString(result), "); CUNUFFT_DEVICE_HOST runs on the CPU");
+  }
+  check_range(CUNUFFT_ERR_CUDA, "gpu_device_id", device, 0, count - 1);
+  return {device, static_cast<cudaStream_t>(options.gpu_stream)};
+}
+
+void check_bins_fit(const Problem& problem, const DeviceProperties& device) {
+  const Constraints& forced = problem.forced;
+  if (forced.method != Method::shared_memory || forced.bin == Extents{}) return;
+  // The host stands in for a GPU, so it refuses what the largest of them would.
+  const int limit = device.is_host() ? 227 * 1024 : device.shared_bytes;
+  const int width =
+      spread_only_kernel(problem.is_double, problem.tol, forced.width, forced.upsampling, false).width;
+  double bytes = problem.complex_bytes();
+  for (int axis = 0; axis < problem.dim; ++axis) bytes *= std::max(forced.bin[axis], 1) - 1.0 + width;
+  if (bytes > limit) {
+    fail(CUNUFFT_ERR_SHARED_MEMORY, "gpu_binsizex, y and z = ", forced.bin[0], ", ", forced.bin[1], " and ",
+         forced.bin[2], " need ", bytes, " bytes of shared memory, and a block can have ", limit);
+  }
+}
+
+void check_counts(const Problem& problem, int64_t points, int64_t targets) {
+  const std::pair<const char*, int64_t> counts[] = {{"M", points}, {"N", targets}};
+  for (const auto& [name, count] : counts) {
+    if (count < 0) fail(CUNUFFT_ERR_POINT_COUNT, name, " = ", count, " is negative");
+  }
+  for (const auto& [name, count] : counts) {
+    check_range(CUNUFFT_ERR_SIZE, name, count, 0,
+                std::min(max_count, static_cast<int64_t>(max_array_elements) / problem.transforms));
+  }
+}
+
+void check_array(const Executor& executor, const char* name, const void* array, int64_t count,
+                 size_t element_bytes, size_t scalar_bytes) {
+  if (count == 0) return;
+  if (array == nullptr) fail(CUNUFFT_ERR_ARGUMENT, name, " is null, but should hold ", count, " values");
+  const auto refuse = [&](const auto&... cause) { fail(CUNUFFT_ERR_ARGUMENT, name, " = ", array, cause...); };
+  const size_t alignment = executor.on_host() ? scalar_bytes : element_bytes;
+  if (reinterpret_cast<uintptr_t>(array) % alignment != 0) refuse(" is not aligned to ", alignment, " bytes");
+  if (executor.on_host()) {
+    if (driver_is_loaded() && attributes_of(array).type == cudaMemoryTypeDevice)
+      refuse(" is GPU memory, but the plan is on the host device");
+    return;
+  }
+  const cudaPointerAttributes attributes = attributes_of(array);
+  if (attributes.type == cudaMemoryTypeUnregistered) {
+    if (!executor.properties().reads_pageable_memory)
+      refuse(" is pageable host memory or no memory at all, which the GPU cannot read");
+  } else if (attributes.devicePointer == nullptr) {
+    refuse(" is on device ", attributes.device, ", which the plan's device ", executor.device,
+           " cannot read");
+  }
+}
+
+}  // namespace cunufft

@@ -1,0 +1,75 @@
+// Complex numbers, and how they move through memory.
+#pragma once
+
+#include <vector_types.h>
+
+#include <cmath>
+#include <numbers>
+#include <type_traits>
+
+#include "device/arithmetic.hpp"
+
+namespace cunufft {
+
+/// Aligned like T, as callers' host arrays are. On a GPU, load() and store() move both parts at once.
+template <class T>
+struct Complex {
+  T re, im;
+
+  constexpr Complex& operator+=(Complex z) { return *this = {re + z.re, im + z.im}; }
+  friend constexpr Complex operator*(Complex z, T s) { return {z.re * s, z.im * s}; }
+  friend constexpr Complex operator*(Complex a, Complex b) {
+    return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
+  }
+  template <class U>
+  constexpr Complex<U> as() const {
+    return {static_cast<U>(re), static_cast<U>(im)};
+  }
+};
+
+template <class T>
+using Pair = std::conditional_t<std::is_same_v<T, float>, float2, double2>;
+
+template <class T>
+CUNUFFT_HOST_DEVICE Complex<T> load(const Complex<T>* from) {
+#ifdef __CUDA_ARCH__
+  const Pair<T> pair = *reinterpret_cast<const Pair<T>*>(from);
+  return {pair.x, pair.y};
+#else
+  return *from;
+#endif
+}
+
+template <class T>
+CUNUFFT_HOST_DEVICE void store(Complex<T>* to, Complex<T> z) {
+#ifdef __CUDA_ARCH__
+  *reinterpret_cast<Pair<T>*>(to) = {z.re, z.im};
+#else
+  *to = z;
+#endif
+}
+
+/// exp(i pi x).
+template <class T>
+CUNUFFT_HOST_DEVICE Complex<T> cispi(T x) {
+#ifdef __CUDA_ARCH__
+  Complex<T> z;
+  if constexpr (std::is_same_v<T, float>) {
+    sincospif(x, &z.im, &z.re);
+  } else {
+    sincospi(x, &z.im, &z.re);
+  }
+  return z;
+#else
+  return Complex<double>{std::cos(std::numbers::pi * x), std::sin(std::numbers::pi * x)}.as<T>();
+#endif
+}
+
+/// exp(i x).
+CUNUFFT_HOST_DEVICE Complex<double> cis(double x) {
+  Complex<double> z;
+  sincos(x, &z.im, &z.re);
+  return z;
+}
+
+}  // namespace cunufft

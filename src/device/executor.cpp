@@ -1,0 +1,83 @@
+#include "device/executor.hpp"
+
+#include <cstring>
+
+#include "device/error.hpp"
+#include "device/registry.hpp"
+
+namespace cunufft {
+namespace {
+
+DeviceProperties read_properties(int device) {
+  const auto attribute = [&](cudaDeviceAttr name) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, name, device), "reading the device's properties");
+    return value;
+  };
+  size_t free = 0, total = 0;
+  check(cudaMemGetInfo(&free, &total), "reading the device's memory size");
+  return {
+      .architecture = loaded_architecture(),
+      .multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
+      .clock_hz = 1e3 * attribute(cudaDevAttrClockRate),
+      .bytes_per_second =
+          2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8,
+      .double_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
+      .shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+      .l2_bytes = attribute(cudaDevAttrL2CacheSize),
+      .memory_bytes = static_cast<int64_t>(total),
+      .reads_pageable_memory = attribute(cudaDevAttrPageableMemoryAccess) != 0,
+  };
+}
+
+}  // namespace
+
+const DeviceProperties& Executor::properties() const {
+  static constexpr DeviceProperties host;
+  if (on_host()) return host;
+  return Registry<int, DeviceProperties>::instance().get(device, [&] { return read_properties(device); });
+}
+
+void Executor::zero(void* to, size_t bytes) const {
+  if (bytes == 0) return;
+  if (on_host()) {
+    std::memset(to, 0, bytes);
+  } else {
+    check(cudaMemsetAsync(to, 0, bytes, stream), "clearing an array");
+  }
+}
+
+void Executor::copy(void* to, const void* from, size_t bytes) const {
+  if (bytes == 0) return;
+  if (on_host()) {
+    std::memcpy(to, from, bytes);
+  } else {
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), "copying an array");
+  }
+}
+
+void Executor::synchronize() const {
+  if (!on_host()) check(cudaStreamSynchronize(stream), "waiting for the plan's stream");
+}
+
+DeviceScope::DeviceScope(int device) {
+  if (device == CUNUFFT_DEVICE_HOST) return;
+  int current = 0;
+  check(cudaGetDevice(&current), "looking for a GPU and its driver");
+  if (current == device) return;
+  check(cudaSetDevice(device), ("selecting gpu_device_id = " + text(device)).c_str());
+  restore_ = current;
+}
+
+DeviceScope::~DeviceScope() {
+  if (restore_ >= 0) cudaSetDevice(restore_);
+}
+
+// Each context has its own legacy stream, and no stream's id is ever used again.
+uint64_t context_id() {
+  unsigned long long id = 0;
+  check(cudaStreamGetId(cudaStreamLegacy, &id), "identifying the context");
+  return id;
+}
+
+}  // namespace cunufft

@@ -1,0 +1,59 @@
+// Where work runs: a CUDA device and stream, or the host.
+#pragma once
+
+#include <cuda_runtime_api.h>
+#include <cunufft.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace cunufft {
+
+/// What the planner and the launchers know of a device. The defaults describe the host.
+struct DeviceProperties {
+  int architecture = 0;  ///< Of the loaded code, such as 90, which may be older than the GPU. 0: the host.
+  int multiprocessors = 1;
+  double clock_hz = 3e9;
+  double bytes_per_second = 1e10;
+  int double_slowdown = 1;  ///< Single-precision throughput over double-precision throughput.
+  int shared_bytes = 0;     ///< The most that a block may ask for.
+  int64_t l2_bytes = 1 << 20;
+  int64_t memory_bytes = int64_t{1} << 40;
+  bool reads_pageable_memory = true;
+
+  bool is_host() const { return architecture == 0; }
+  bool operator==(const DeviceProperties&) const = default;
+};
+
+struct Executor {
+  int device = CUNUFFT_DEVICE_HOST;
+  cudaStream_t stream = nullptr;
+
+  bool on_host() const { return device == CUNUFFT_DEVICE_HOST; }
+
+  // These need the device to be current.
+  const DeviceProperties& properties() const;
+  void zero(void* to, size_t bytes) const;
+  void copy(void* to, const void* from, size_t bytes) const;
+  void synchronize() const;
+};
+
+/// Makes a device current for a scope. It leaves a caller's own context alone if that is on the device.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device);
+  ~DeviceScope();
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  int restore_ = -1;
+};
+
+/// Names the current CUDA context. It changes when the device is reset.
+uint64_t context_id();
+
+/// The architecture of the code that the driver loaded for the current device.
+int loaded_architecture();
+
+}  // namespace cunufft

@@ -1,0 +1,67 @@
+// Checked kernel launches, and loops that run on either kind of executor.
+#pragma once
+
+#include <thrust/execution_policy.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
+
+#include <algorithm>
+
+#include "device/arithmetic.hpp"
+#include "device/error.hpp"
+#include "device/executor.hpp"
+
+namespace cunufft {
+
+struct LaunchShape {
+  dim3 blocks, threads;
+  int shared_bytes = 0;
+};
+
+template <class... Parameters>
+void launch(const Executor& executor, void (*kernel)(Parameters...), const LaunchShape& shape,
+            const std::type_identity_t<Parameters>&... arguments) {
+  if (shape.blocks.x == 0) return;
+  const auto* function = reinterpret_cast<const void*>(kernel);
+  if (shape.shared_bytes > 48 * 1024) {
+    // Always the device's limit, so that threads which launch with different sizes do not race.
+    check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                               executor.properties().shared_bytes),
+          "raising a kernel's shared memory limit");
+  }
+  const void* addresses[] = {&arguments...};
+  check(cudaLaunchKernel(function, shape.blocks, shape.threads, const_cast<void**>(addresses),
+                         shape.shared_bytes, executor.stream),
+        "launching a kernel");
+}
+
+/// The block's dynamic shared memory, aligned to 16 bytes.
+template <class T>
+__device__ T* shared_memory() {
+  extern __shared__ int4 dynamic_shared[];
+  return reinterpret_cast<T*>(dynamic_shared);
+}
+
+inline constexpr int loop_threads = 256;
+
+template <class Body>
+__global__ __launch_bounds__(loop_threads) void for_each_kernel(int count,
+                                                                const __grid_constant__ Body body) {
+  const unsigned i = blockIdx.x * loop_threads + threadIdx.x;
+  if (i < static_cast<unsigned>(count)) body(static_cast<int>(i), static_cast<int>(blockIdx.y));
+}
+
+/// Calls body(i, transform) for i < count and transform < batch.
+template <class Body>
+void for_each(const Executor& executor, int count, int batch, const Body& body) {
+  if (!executor.on_host()) {
+    return launch(executor, for_each_kernel<Body>, {dim3(ceil_div(count, loop_threads), batch), loop_threads},
+                  count, body);
+  }
+  for (int transform = 0; transform < batch; ++transform) {
+    thrust::for_each_n(thrust::host, thrust::counting_iterator<int>(0), count,
+                       [&](int i) { body(i, transform); });
+  }
+}
+
+}  // namespace cunufft

@@ -1,0 +1,79 @@
+// Warp-level building blocks, and atomic addition of complex numbers.
+#pragma once
+
+#include "device/complex.hpp"
+
+namespace cunufft {
+
+inline constexpr unsigned all_lanes = ~0U;
+
+__device__ inline int lane_id() { return static_cast<int>(threadIdx.x % warp_size); }
+
+/// Sums N values at once over a team of `Lanes` lanes, `Stride` apart. The team's i-th lane gets the sum
+/// of values[i % N]. Each step halves the values that a lane carries, so it takes about N shuffles.
+template <int Lanes, int Stride = 1, class T, int N>
+__device__ T reduce_scatter(const T (&values)[N]) {
+  if constexpr (Lanes == 1) {
+    static_assert(N == 1);
+    return values[0];
+  } else if constexpr (N == 1) {
+    const T sum[1] = {values[0] + __shfl_xor_sync(all_lanes, values[0], Stride)};
+    return reduce_scatter<Lanes / 2, 2 * Stride>(sum);
+  } else {
+    const bool odd = (threadIdx.x & Stride) != 0;
+    T sums[N / 2];
+#pragma unroll
+    for (int i = 0; i < N / 2; ++i) {
+      const T kept = odd ? values[2 * i + 1] : values[2 * i], sent = odd ? values[2 * i] : values[2 * i + 1];
+      sums[i] = kept + __shfl_xor_sync(all_lanes, sent, Stride);
+    }
+    return reduce_scatter<Lanes / 2, 2 * Stride>(sums);
+  }
+}
+
+/// Loads N consecutive values, which must be aligned to their whole size or to 16 bytes.
+template <class T, int N>
+__device__ void load_vector(const T* from, T (&to)[N]) {
+  constexpr int step = N * sizeof(T) < 16 ? N : 16 / sizeof(T);
+  struct alignas(step * sizeof(T)) Vector {
+    T values[step];
+  };
+#pragma unroll
+  for (int i = 0; i < N; i += step) {
+    const Vector vector = *reinterpret_cast<const Vector*>(from + i);
+#pragma unroll
+    for (int k = 0; k < step; ++k) to[i + k] = vector.values[k];
+  }
+}
+
+template <class T>
+__device__ void add_to_global(Complex<T>* to, Complex<T> z) {
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201
+  if constexpr (std::is_same_v<T, float>) {
+    atomicAdd(reinterpret_cast<float2*>(to), float2{z.re, z.im});
+    return;
+  }
+#endif
+  atomicAdd(&to->re, z.re);
+  atomicAdd(&to->im, z.im);
+}
+
+/// Shared memory adds floating-point numbers by compare-and-swap, so one swap may as well do both parts.
+__device__ inline void add_to_shared(Complex<float>* to, Complex<float> z) {
+  auto* word = reinterpret_cast<unsigned long long*>(to);
+  unsigned long long seen = 0, expected = 0;
+  seen = *static_cast<volatile unsigned long long*>(word);
+  do {
+    expected = seen;
+    const unsigned long long re = __float_as_uint(__uint_as_float(static_cast<unsigned>(seen)) + z.re);
+    const unsigned long long im = __float_as_uint(__uint_as_float(static_cast<unsigned>(seen >> 32)) + z.im);
+    seen = atomicCAS(word, expected, im << 32 | re);
+  } while (seen != expected);
+}
+
+__device__ inline void add_to_shared(Complex<double>* to, Complex<double> z) {
+  atomicAdd(&to->re, z.re);
+  atomicAdd(&to->im, z.im);
+}
+
+}  // namespace cunufft

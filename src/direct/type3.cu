@@ -1,0 +1,44 @@
+// Each target sums over the sources, in double whatever the plan's precision.
+#include "direct/direct.hpp"
+#include "direct/sum_terms.cuh"
+
+namespace cunufft {
+namespace {
+
+template <class T>
+struct SumOverSources {
+  Coordinates<T> sources, targets;
+  DirectBatch<T> batch;
+
+  CUNUFFT_HOST_DEVICE Complex<T> operator()(int target, int transform, unsigned first) const {
+    double frequency[3];
+    CUNUFFT_UNROLL
+    for (int axis = 0; axis < 3; ++axis)
+      frequency[axis] = axis < sources.dim ? batch.sign * targets.axes[axis][target] : 0;
+    Complex<double> total{};
+    for (unsigned i = first; i < static_cast<unsigned>(sources.count); i += term_slices) {
+      double angle = 0;
+      CUNUFFT_UNROLL
+      for (int axis = 0; axis < 3; ++axis) {
+        if (axis < sources.dim) angle += frequency[axis] * sources.axes[axis][i];
+      }
+      total += load(batch.in + int64_t{transform} * sources.count + i).template as<double>() * cis(angle);
+    }
+    return total.as<T>();
+  }
+};
+
+}  // namespace
+
+template <class T>
+void direct_type3(const Executor& executor, const Coordinates<T>& sources, const Coordinates<T>& targets,
+                  const DirectBatch<T>& batch) {
+  sum_terms(executor, SumOverSources<T>{sources, targets, batch}, targets.count, batch.transforms, batch.out);
+}
+
+template void direct_type3(const Executor&, const Coordinates<float>&, const Coordinates<float>&,
+                           const DirectBatch<float>&);
+template void direct_type3(const Executor&, const Coordinates<double>&, const Coordinates<double>&,
+                           const DirectBatch<double>&);
+
+}  // namespace cunufft

@@ -1,0 +1,109 @@
+// The register windows that the library is built with.
+#pragma once
+
+#include <iterator>
+
+#include "gridding/settings.hpp"
+
+namespace cunufft {
+
+enum class Arithmetic {
+  fma,           ///< Any GPU.
+  tensor,        ///< FP64, or in single precision a TF32 product and a BF16 correction: about 20 bits.
+  coarse_tensor  ///< One TF32 product: about 11 bits.
+};
+
+/// A window is `x` by `y` cells across, and slides along the last axis. Each warp holds `planes` of its
+/// planes, so more warps make it deeper. y is 1 below 3D, and in 1D the window is a single row.
+struct WindowShape {
+  Direction direction;
+  bool is_double;
+  Arithmetic arithmetic;
+  int dim, x, y, planes, max_warps;
+
+  constexpr int scalar_bytes() const { return is_double ? 8 : 4; }
+
+  // A staged point is a row of scalars in shared memory: its weights along x, y and the last axis, each
+  // padded with zeros to the window, and then its strength.
+  constexpr int y_offset() const { return x; }
+  constexpr int z_offset() const { return dim == 3 ? x + y : x; }
+  constexpr int strength_offset(int warps) const { return z_offset() + (dim > 1 ? planes * warps : 0); }
+
+  /// Four times an odd number, which spreads the rows that a warp reads at once over the banks.
+  constexpr int row_pitch(int warps) const {
+    const bool has_strength = direction == Direction::spread || dim == 1;
+    return (ceil_div(strength_offset(warps) + (has_strength ? 2 : 0), 4) | 1) * 4;
+  }
+
+  /// The row, and the origin of the point's window.
+  constexpr int staged_bytes(int warps) const { return row_pitch(warps) * scalar_bytes() + 16; }
+
+  constexpr Extents extents(int warps) const {
+    if (dim == 3) return {x, y, planes * warps};
+    return {x, dim == 2 ? planes * warps : 1, 1};
+  }
+};
+
+inline constexpr auto window_shapes = [] {
+  using enum Arithmetic;
+  using enum Direction;
+  constexpr bool f32 = false, f64 = true;
+  return std::to_array<WindowShape>({
+      {spread, f32, fma, 1, 16, 1, 1, 1},
+      {spread, f32, fma, 2, 16, 1, 8, 2},
+      {spread, f32, fma, 3, 8, 8, 8, 1},
+      {spread, f32, fma, 3, 16, 8, 8, 1},
+      {spread, f32, fma, 3, 16, 16, 4, 4},
+      {spread, f32, tensor, 2, 8, 1, 16, 1},
+      {spread, f32, tensor, 2, 16, 1, 16, 1},
+      {spread, f32, tensor, 2, 32, 1, 16, 1},
+      {spread, f32, tensor, 3, 8, 8, 8, 1},
+      {spread, f32, tensor, 3, 12, 8, 8, 1},
+      {spread, f32, tensor, 3, 16, 8, 8, 1},
+      {spread, f32, tensor, 3, 16, 16, 4, 4},
+      {spread, f32, coarse_tensor, 2, 16, 1, 16, 1},
+      {spread, f32, coarse_tensor, 3, 8, 8, 8, 1},
+      {spread, f32, coarse_tensor, 3, 16, 8, 8, 1},
+      {spread, f64, fma, 1, 16, 1, 1, 1},
+      {spread, f64, fma, 2, 16, 1, 8, 2},
+      {spread, f64, fma, 3, 8, 8, 8, 1},
+      {spread, f64, fma, 3, 16, 16, 2, 8},
+      {spread, f64, tensor, 2, 16, 1, 16, 1},
+      {spread, f64, tensor, 2, 24, 1, 16, 1},
+      {spread, f64, tensor, 3, 8, 8, 8, 1},
+      {spread, f64, tensor, 3, 12, 8, 8, 1},
+      {spread, f64, tensor, 3, 12, 16, 2, 8},
+      {spread, f64, tensor, 3, 12, 16, 4, 4},
+      {spread, f64, tensor, 3, 16, 16, 2, 8},
+      {spread, f64, tensor, 3, 16, 16, 4, 4},
+
+      {interpolate, f32, fma, 1, 16, 1, 1, 1},
+      {interpolate, f32, fma, 2, 16, 1, 8, 2},
+      {interpolate, f32, fma, 3, 8, 8, 8, 1},
+      {interpolate, f32, fma, 3, 16, 8, 8, 1},
+      {interpolate, f32, fma, 3, 16, 16, 4, 4},
+      {interpolate, f32, tensor, 2, 16, 1, 16, 1},
+      {interpolate, f32, tensor, 2, 32, 1, 16, 1},
+      {interpolate, f32, tensor, 3, 8, 8, 8, 1},
+      {interpolate, f32, tensor, 3, 16, 8, 8, 1},
+      {interpolate, f32, tensor, 3, 16, 8, 4, 4},
+      {interpolate, f32, tensor, 3, 16, 16, 2, 8},
+      {interpolate, f32, coarse_tensor, 2, 16, 1, 16, 1},
+      {interpolate, f32, coarse_tensor, 3, 8, 8, 8, 1},
+      {interpolate, f32, coarse_tensor, 3, 16, 8, 8, 1},
+      {interpolate, f64, fma, 1, 16, 1, 1, 1},
+      {interpolate, f64, fma, 2, 16, 1, 8, 2},
+      {interpolate, f64, fma, 3, 8, 8, 8, 1},
+      {interpolate, f64, fma, 3, 16, 16, 2, 8},
+      {interpolate, f64, tensor, 2, 16, 1, 16, 1},
+      {interpolate, f64, tensor, 2, 24, 1, 16, 1},
+      {interpolate, f64, tensor, 3, 8, 8, 8, 1},
+      {interpolate, f64, tensor, 3, 12, 8, 8, 1},
+      {interpolate, f64, tensor, 3, 12, 16, 2, 8},
+      {interpolate, f64, tensor, 3, 12, 16, 4, 4},
+      {interpolate, f64, tensor, 3, 16, 16, 2, 8},
+      {interpolate, f64, tensor, 3, 16, 16, 4, 4},
+  });
+}();
+
+}  // namespace cunufft

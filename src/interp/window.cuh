@@ -1,0 +1,74 @@
+// RW: the window loads each plane of the grid once, as it enters, and its points read registers.
+#pragma once
+
+#include "gridding/window.cuh"
+
+namespace cunufft {
+
+/// Where a warp leaves its part of a staged point's result: over the weights of its own first two planes,
+/// which no other warp reads.
+template <class W>
+__device__ typename W::Real* partial_sum(const Stage<W>& stage, int point) {
+  return stage.row(point) + W::z_offset + W::first_slot();
+}
+
+/// `Cells` holds a warp's part of the window:
+///   Cells::Lane                       deals the window's rows to lanes;
+///   fetch(slot, j, row, x, length)    starts to load a row, from x on, from a periodic row of the grid;
+///   prepare(slot, j)                  is called for the same rows once all their loads have started;
+///   sum(stage, first, end)            writes partial_sum() for the staged points of a run.
+template <class W, class Cells>
+__global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
+    const __grid_constant__ InterpJob<typename W::Real> job, const __grid_constant__ WindowWalk walk) {
+  using T = typename W::Real;
+  const Stage<W> stage(walk);
+  const Share share(walk, job.points);
+  const auto transform = static_cast<int>(blockIdx.y), own = static_cast<int>(threadIdx.x);
+  Cells cells{};
+  Origin at = nowhere;
+  const auto for_each_new_row = [&](int planes, auto f) {
+    stage.template for_each_row<typename Cells::Lane>(at, stage.depth() - planes, stage.depth(), job.grid,
+                                                      job.cells_of(transform), f);
+  };
+
+  auto phases = job.template phases<W::dim>(share.point(0));
+  for (int done = 0; done < share.count; done += stage.capacity()) {
+    const int count = min(share.count - done, stage.capacity()), index = job.points.index(share.point(done));
+    if (stage.thread_has_row()) {
+      stage.put(job, phases);
+      phases = job.template phases<W::dim>(share.point(done + stage.capacity()));
+    }
+    W::synchronize();
+
+    stage.for_each_run(count, [&](const Origin& origin, int first, int end) {
+      const int planes = stage.planes_between(at, origin);
+      at = origin;
+      if (planes > 0) {
+        for_each_new_row(planes, [&](int slot, int j, const Complex<T>* row) {
+          cells.fetch(slot, j, row, at.x, job.grid[0]);
+        });
+        for_each_new_row(planes, [&](int slot, int j, const Complex<T>*) { cells.prepare(slot, j); });
+      }
+      cells.sum(stage, first, end);
+    });
+    W::synchronize();
+
+    if (own < count) {
+      Complex<T> total{};
+      for (int slot = 0; slot < stage.depth(); slot += W::planes) {
+        total += load(reinterpret_cast<const Complex<T>*>(stage.row(own) + W::z_offset + slot));
+      }
+      store(job.values_of(transform) + index, job.with_factor(share.point(done), total));
+    }
+  }
+}
+
+template <template <class> class Cells, bool tensor, class T>
+void interp_window(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job) {
+  const WindowWalk walk(settings, job.points.count, job.batch);
+  with_window<Direction::interpolate, T, tensor>(settings.window, [&]<class W>(W) {
+    launch(executor, interp_window_kernel<W, Cells<W>>, walk.launch, job, walk);
+  });
+}
+
+}  // namespace cunufft

@@ -1,0 +1,60 @@
+#include "kernel/error_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "kernel/shape.hpp"
+
+// The prolate function of bandwidth c has the fraction 4 sqrt(pi c) exp(-2 c) of its energy outside its
+// band, and that energy folds back as aliases. Like rounding noise on the grid it is roughly white, so
+// deconvolution magnifies the power of both by gain(f) = (the kernel's energy) / (its transform at f)^2.
+// The factors that correct for the aliases' not being white are fitted to exact alias sums, for widths
+// 2 to 16 and upsampling 1.1 to 3.
+
+namespace cunufft {
+namespace {
+
+using std::numbers::pi;
+
+/// From the function's asymptotic form for large c, which is within 3% where it matters.
+double gain(int width, double c, double frequency) {
+  const double x = pi * width * frequency / c, s = std::sqrt(std::max(1 - x * x, 0.04));
+  return std::exp(2 * c * (1 - s)) * s * (1 + s) / 2 * std::sqrt(c / pi) / width;
+}
+
+/// The mean gain over the band, by the positive half of the 12-point Gauss-Legendre rule.
+double mean_gain(int width, double c, double edge) {
+  constexpr double rule[][2] = {{0.125233, 0.249147}, {0.367831, 0.233493}, {0.587318, 0.203167},
+                                {0.769903, 0.160078}, {0.904117, 0.106939}, {0.981561, 0.047175}};
+  double sum = 0;
+  for (const auto& [node, weight] : rule) sum += weight * gain(width, c, edge * node);
+  return sum;
+}
+
+}  // namespace
+
+KernelError kernel_error(int width, double upsampling, bool by_formula, int dim,
+                         const std::array<Band, 3>& bands) {
+  const double c = kernel_bandwidth(width, upsampling), leak = 4 * std::sqrt(pi * c) * std::exp(-2 * c);
+  const double typical =
+      1.12 + width * (0.012 + 0.015 / std::pow(upsampling - 1, 0.7)) + 0.06 * std::max(upsampling - 2, 0.0);
+  constexpr double outermost = 3.3;
+  double all_samples = 1;
+  for (int axis = 0; axis < dim; ++axis) all_samples *= bands[axis].samples;
+
+  double alias_power = 0, noise_power = 1;
+  for (int axis = 0; axis < dim; ++axis) {
+    const double edge = 0.5 / bands[axis].upsampling, samples = bands[axis].samples;
+    const double mean = mean_gain(width, c, edge), peak = gain(width, c, edge);
+    // The outermost frequency is by far the worst. This is its share of the data's power, with room
+    // for three standard deviations of bad luck.
+    const double share = std::min(1.0, 0.5 / samples + 3 / std::sqrt(samples * all_samples));
+    alias_power += leak * std::lerp(typical * typical * mean, outermost * outermost * peak, share);
+    noise_power *= std::lerp(mean, peak, share);
+  }
+  const double semicircle_excess = by_formula ? 1.5 + 0.22 * width : 1;
+  return {semicircle_excess * std::sqrt(alias_power), std::sqrt(noise_power)};
+}
+
+}  // namespace cunufft

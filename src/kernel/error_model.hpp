@@ -1,0 +1,23 @@
+// The error that a kernel leaves in a transform of random data.
+#pragma once
+
+#include <array>
+
+namespace cunufft {
+
+/// What one axis asks of the kernel.
+struct Band {
+  double upsampling = 2;  ///< The band is |f| <= 1 / (2 upsampling) cycles a cell.
+  double samples = 1;     ///< How many independent frequencies lie in it.
+};
+
+struct KernelError {
+  double aliasing;    ///< Relative l2 error in exact arithmetic.
+  double noise_gain;  ///< The factor by which deconvolution magnifies relative noise on the grid.
+};
+
+/// For the kernel transform_kernel(width, upsampling, by_formula); no band may be wider than it allows.
+KernelError kernel_error(int width, double upsampling, bool by_formula, int dim,
+                         const std::array<Band, 3>& bands);
+
+}  // namespace cunufft

@@ -1,0 +1,200 @@
+#include "plan/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "direct/direct.hpp"
+#include "plan/calibration.hpp"
+
+namespace cunufft {
+namespace {
+
+constexpr double microsecond = 1e-6, sector_bytes = 32;
+
+/// Seconds for a cycle of work that all multiprocessors share. The constants were measured where FP64
+/// runs at half rate. A host core does about a hundredth of a multiprocessor's work in a cycle.
+double cycle(const DeviceProperties& device, bool is_double = false) {
+  const double slowdown = device.is_host() ? 100
+                          : is_double      ? std::max(device.double_slowdown / 4.0, 1.0)
+                                           : 1;
+  return slowdown / (device.multiprocessors * device.clock_hz);
+}
+
+/// How often a random access to `bytes` of data misses L2, of which a third holds such data.
+double miss_rate(double bytes, const DeviceProperties& device) {
+  return std::max(0.0, 1 - static_cast<double>(device.l2_bytes) / 3 / bytes);
+}
+
+/// The sectors that `cells` adjacent cells cover on average, if the first is a multiple of `alignment`.
+double sectors(double cells, int alignment, int cell_bytes) {
+  const int start_bytes = std::gcd(alignment * cell_bytes, 32);
+  return (cells * cell_bytes + sector_bytes - start_bytes) / sector_bytes;
+}
+
+/// The bins that hold a point, if points are uniform.
+double occupied_bins(const GriddingSettings& settings, double points) {
+  const double bins = real_volume(settings.binning().counts()) * settings.groups;
+  return -bins * std::expm1(-points / bins);
+}
+
+struct Traffic {
+  std::array<double, 4> cycles;
+  double grid_sectors;
+};
+
+Traffic window_traffic(const GriddingSettings& settings, const GriddingTask& task, double stencil_sectors) {
+  const WindowShape& shape = window_shapes[settings.window];
+  const bool spreads = task.direction == Direction::spread;
+  const double points = task.points, bins = occupied_bins(settings, points);
+  const double runs = bins + (points - bins) / warp_size;
+
+  // Runs are padded to a whole number of steps of the inner loop.
+  const int teams = shape.dim == 3 ? 1 : warp_size / shape.x;
+  const int step =
+      shape.arithmetic == Arithmetic::fma ? teams * (spreads ? 1 : 4) : (spreads && task.is_double ? 4 : 8);
+  const double padded = std::max(points + runs * (step - 1) / 2, runs * step);
+
+  const int last = settings.dim - 1, depth = shape.planes * settings.warps;
+  const double slide = settings.bin[last] * real_volume(settings.binning().counts()) * settings.groups / bins;
+  const double planes = bins * std::min<double>(slide, depth) + depth * points / settings.share;
+  const double moved = planes * shape.y * sectors(shape.x, settings.bin[0], task.complex_bytes());
+  const double stagers = static_cast<double>(settings.staged) / warp_size;
+  return {{points * settings.kernel.width * std::sqrt(settings.warps / stagers), padded * settings.warps,
+           runs * settings.warps, planes},
+          spreads ? std::min(moved, stencil_sectors) : moved};
+}
+
+Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& task, double rows,
+                        double stencil_sectors) {
+  const double points = task.points;
+  const Extents tile = settings.tile();
+  const double tile_sectors =
+      1.0 * tile[1] * tile[2] * sectors(tile[0], settings.bin[0], task.complex_bytes());
+  Traffic traffic = {{points, rows, rows * settings.kernel.width, 0}, stencil_sectors};
+  if (settings.method == Method::shared_memory) {
+    const double tiles = occupied_bins(settings, points) + points / settings.share;
+    traffic.cycles[3] = tiles * real_volume(tile);
+    traffic.grid_sectors = tiles * tile_sectors;
+  } else if (settings.sorted) {
+    traffic.grid_sectors = std::min(stencil_sectors, occupied_bins(settings, points) * tile_sectors);
+    traffic.cycles[3] = traffic.grid_sectors;
+  }
+  return traffic;
+}
+
+int variant_of(const GriddingSettings& settings, const GriddingTask& task) {
+  if (settings.method == Method::register_window) return first_window_variant + settings.window;
+  const int method = settings.method == Method::shared_memory ? 2 : settings.sorted;
+  return first_stencil_variant + ((method * 2 + static_cast<int>(task.direction)) * 2 + task.is_double) * 3 +
+         settings.dim - 1;
+}
+
+}  // namespace
+
+double seconds(const Workload& workload) {
+  const Calibration& constants = calibration[workload.variant];
+  const auto dot = [](const auto& a, const auto& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  };
+  const double compute = dot(workload.compute, constants.compute),
+               memory = dot(workload.memory, constants.memory);
+  return workload.latency * constants.latency + std::sqrt(compute * compute + memory * memory);
+}
+
+Workload gridding_workload(const GriddingSettings& settings, const GriddingTask& task,
+                           const DeviceProperties& device) {
+  const double points = task.points, width = settings.kernel.width, bytes = task.complex_bytes();
+  const double rows = points * (settings.dim > 1 ? width : 1) * (settings.dim > 2 ? width : 1);
+  const double stencil_sectors = rows * sectors(width, 1, task.complex_bytes());
+  const Traffic traffic = settings.method == Method::register_window
+                              ? window_traffic(settings, task, stencil_sectors)
+                              : stencil_traffic(settings, task, rows, stencil_sectors);
+
+  // Sorted points sweep the grid once for each group; unsorted ones hit it at random.
+  const double grid_bytes = real_volume(settings.grid) * bytes, moved = traffic.grid_sectors * sector_bytes;
+  const double from_memory = miss_rate(grid_bytes, device) *
+                             (settings.sorted ? std::min(moved, grid_bytes * settings.groups) : moved);
+  const double streamed = points * (bytes + settings.dim * bytes / 2);
+  const double scattered = settings.sorted ? points : 0;
+
+  const double each_cycle = task.batch * cycle(device, task.is_double),
+               each_access = task.batch * cycle(device);
+  const double each_byte = task.batch / device.bytes_per_second;
+  Workload workload{
+      variant_of(settings, task),
+      microsecond,
+      traffic.cycles,
+      {traffic.grid_sectors * each_access, scattered * each_access,
+       scattered * miss_rate(points * bytes / settings.groups, device) * sector_bytes * each_byte,
+       (streamed + from_memory) * each_byte}};
+  for (double& term : workload.compute) term *= each_cycle;
+  return workload;
+}
+
+Workload sort_workload(const GriddingSettings& settings, const GriddingTask& task,
+                       const DeviceProperties& device) {
+  const double points = task.points, coordinate_bytes = points * settings.dim * task.complex_bytes() / 2;
+  const int passes = settings.sorted ? ceil_div(settings.binning().key_bits(), 8) : 0;
+  const double sorted = passes > 0 ? points : 0, each_byte = 1 / device.bytes_per_second;
+  const double missed = sorted * miss_rate(coordinate_bytes / settings.groups, device);
+  return {2 * sort_step + task.is_double,
+          (passes > 0 ? 4 + 2 * passes : 1) * microsecond,
+          {},
+          {coordinate_bytes * (passes > 0 ? 2.5 : 1) * each_byte, sorted * passes * cycle(device),
+           sorted * cycle(device), missed * sector_bytes * each_byte}};
+}
+
+Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bool pruned,
+                      const DeviceProperties& device) {
+  const int last = problem.dim - 1;
+  const double cells = real_volume(grid) * batch, kept = pruned ? 1.0 * problem.modes[last] / grid[last] : 1;
+  const double sweep = cells * problem.complex_bytes() / device.bytes_per_second;
+  double passes = 0, long_passes = 0, butterflies = 0;
+  for (int axis = 0; axis <= last; ++axis) {
+    const double part = axis == last ? 1 : kept;
+    passes += part;
+    long_passes += grid[axis] > (axis == 0 ? 8192 : 2048) ? part : 0;
+    butterflies += part * cells * std::log2(grid[axis]);
+  }
+  const double launches = pruned ? batch * (1 + 2 * last) : problem.dim;
+  const double filled = 1 + 2 * real_volume(problem.modes) / real_volume(grid);
+  const double missed = miss_rate(cells * problem.complex_bytes(), device);
+  return {2 * fft_step + problem.is_double,
+          (2 + launches) * microsecond,
+          {butterflies * cycle(device, problem.is_double), 0, 0, 0},
+          {sweep * passes, sweep * long_passes, sweep * filled, sweep * (passes + long_passes) * missed}};
+}
+
+Workload direct_workload(const Problem& problem, const DeviceProperties& device) {
+  const double segments =
+      1.0 * segments_in_row({problem.modes[0], false}) * problem.modes[1] * problem.modes[2];
+  const double outputs[] = {segments, 1.0 * problem.points / warp_size, 1.0 * problem.targets / warp_size};
+  const double terms[] = {1.0 * problem.points, segments * warp_size, 1.0 * problem.points * warp_size};
+  // A block is long, so a multiprocessor with none to run is a real loss.
+  const double blocks = std::ceil(outputs[problem.type - 1]) * problem.transforms;
+  const double slots = std::ceil(blocks / device.multiprocessors) * device.multiprocessors;
+  const double each_cycle = cycle(device, problem.is_double || problem.type == 3);
+  return {2 * (direct_type1_step + problem.type - 1) + problem.is_double,
+          microsecond,
+          {slots * terms[problem.type - 1] * each_cycle, slots * each_cycle, 0, 0},
+          {}};
+}
+
+int64_t fast_fft_length(int64_t cells) {
+  static const auto* const lengths = [] {
+    auto* smooth = new std::vector<int64_t>{2};
+    for (const int prime : {2, 3, 5, 7}) {
+      for (size_t i = 0; i < smooth->size(); ++i) {
+        if ((*smooth)[i] * prime <= int64_t{1} << 32) smooth->push_back((*smooth)[i] * prime);
+      }
+    }
+    std::ranges::sort(*smooth);
+    return smooth;
+  }();
+  const auto found = std::ranges::lower_bound(*lengths, cells);
+  return found == lengths->end() ? cells : *found;
+}
+
+}  // namespace cunufft

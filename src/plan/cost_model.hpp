@@ -1,0 +1,44 @@
+// How long each step takes. A step's workload is counted in terms that scale with the device's
+// properties, and calibration.hpp holds a measured constant for each term.
+#pragma once
+
+#include <array>
+
+#include "plan/gridding_choices.hpp"
+
+namespace cunufft {
+
+/// Each term is in seconds for a constant of 1. The compute terms add up, and so do the memory terms; the
+/// two sums mostly overlap, and the time is `latency` plus their hypotenuse.
+struct Workload {
+  int variant = 0;  ///< The row of constants: see variant_count.
+  double latency = 0;
+  std::array<double, 4> compute = {};
+  std::array<double, 4> memory = {};
+};
+
+/// Rows: the steps below, then GM, GM-sort and SM by direction, precision and dimension, then the windows.
+enum Step { fft_step, sort_step, direct_type1_step, direct_type2_step, direct_type3_step, step_count };
+inline constexpr int first_stencil_variant = 2 * step_count,
+                     first_window_variant = first_stencil_variant + 36;
+inline constexpr int variant_count = first_window_variant + static_cast<int>(window_shapes.size());
+
+double seconds(const Workload& workload);
+
+Workload gridding_workload(const GriddingSettings& settings, const GriddingTask& task,
+                           const DeviceProperties& device);
+
+/// setpts for those settings.
+Workload sort_workload(const GriddingSettings& settings, const GriddingTask& task,
+                       const DeviceProperties& device);
+
+/// The FFT, the deconvolution and the zero fill, for one batch.
+Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bool pruned,
+                      const DeviceProperties& device);
+
+Workload direct_workload(const Problem& problem, const DeviceProperties& device);
+
+/// A length of at least `cells` that cuFFT transforms quickly.
+int64_t fast_fft_length(int64_t cells);
+
+}  // namespace cunufft

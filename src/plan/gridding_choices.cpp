@@ -1,0 +1,178 @@
+#include "plan/gridding_choices.hpp"
+
+#include <algorithm>
+
+namespace cunufft {
+namespace {
+
+class Enumerator {
+ public:
+  Enumerator(const GriddingSettings& base, const GriddingTask& task, const Constraints& forced,
+             const DeviceProperties& device)
+      : base_(base), task_(task), forced_(forced), device_(device) {}
+
+  std::vector<GriddingSettings> choices;
+
+  void add_unsorted() { choices.push_back(with_method(Method::global_memory)); }
+
+  /// A bin is a cache line wide, so that a warp's points share theirs.
+  void add_sorted() {
+    GriddingSettings settings = with_method(Method::global_memory);
+    settings.bin =
+        forced_bins(base_.dim == 3 ? Extents{8, 2, 2} : Extents{128 / task_.complex_bytes(), 1, 1});
+    for (int axis = 0; settings.binning().key_bits() > max_key_bits && axis < base_.dim; ++axis) {
+      if (forced_.bin[axis] == 0) settings.bin[axis] *= 8;
+    }
+    add_with_groups(settings);
+  }
+
+  /// A grid that fits in one tile needs no sort.
+  void add_whole_grid_tile() {
+    GriddingSettings settings = with_method(Method::shared_memory);
+    settings.bin = forced_bins(base_.grid);
+    if (settings.bin != base_.grid || tile_bytes(settings) > device_.shared_bytes) return;
+    const int resident = std::clamp(static_cast<int>(device_.shared_bytes / tile_bytes(settings)), 1, 4);
+    const int blocks = ceil_div(device_.multiprocessors * resident, task_.batch);
+    settings.share = subproblem(std::max(ceil_div(task_.points, blocks), 1024));
+    choices.push_back(settings);
+  }
+
+  void add_tiles() {
+    constexpr Extents preferred[] = {{1024, 1, 1}, {32, 32, 1}, {16, 8, 8}};
+    GriddingSettings settings = with_method(Method::shared_memory);
+    settings.bin = forced_bins(preferred[base_.dim - 1]);
+    while (tile_bytes(settings) > device_.shared_bytes) {
+      int* largest = nullptr;
+      for (int axis = 0; axis < base_.dim; ++axis) {
+        if (forced_.bin[axis] == 0 && settings.bin[axis] > (largest != nullptr ? *largest : 1))
+          largest = &settings.bin[axis];
+      }
+      if (largest == nullptr) return;
+      *largest /= 2;
+    }
+    settings.sorted = settings.binning().key_bits() > 0;
+    settings.share = subproblem(1024);
+    if (settings.binning().key_bits() <= max_key_bits) choices.push_back(settings);
+  }
+
+  void add_windows(Arithmetic arithmetic) {
+    for (int index = 0; index < std::ssize(window_shapes); ++index) {
+      const WindowShape& shape = window_shapes[index];
+      if (shape.direction != task_.direction || shape.is_double != task_.is_double ||
+          shape.dim != base_.dim || shape.arithmetic != arithmetic) {
+        continue;
+      }
+      // The fewest warps that hold the kernel, and one more for longer steps.
+      const int fewest = shape.dim == 1 ? 1 : ceil_div(base_.kernel.width, shape.planes);
+      for (int warps = fewest; warps <= std::min(fewest + 1, shape.max_warps); ++warps)
+        add_window(index, warps);
+    }
+  }
+
+ private:
+  void add_window(int index, int warps) {
+    const WindowShape& shape = window_shapes[index];
+    const Extents extents = shape.extents(warps);
+    GriddingSettings settings = with_method(Method::register_window);
+    for (int axis = 0; axis < base_.dim; ++axis) {
+      settings.bin[axis] = extents[axis] - base_.kernel.width + 1;
+      if (settings.bin[axis] < 1 || extents[axis] > base_.grid[axis]) return;
+      if (forced_.bin[axis] > 0) settings.bin[axis] = std::min(settings.bin[axis], forced_.bin[axis]);
+    }
+    settings.window = index;
+    settings.warps = warps;
+    // Shared memory should not be what limits a multiprocessor to fewer than 16 warps.
+    const int room = device_.shared_bytes * warps / 16 / (warp_size * shape.staged_bytes(warps));
+    settings.staged = warp_size * std::clamp(room, 1, warps);
+    // Long shares fill and empty the window less often; short ones keep the last wave of blocks short.
+    const double balanced = 1.0 * task_.points * task_.batch * warps / (64 * device_.multiprocessors);
+    const double longest = task_.is_double ? 512 * warps : max_float_share;
+    settings.share =
+        std::max(static_cast<int>(std::min(balanced, longest)) / settings.staged, 1) * settings.staged;
+    add_with_groups(settings);
+
+    // Narrower bins can start every row of the window on a 32-byte sector.
+    const int aligned = settings.bin[0] - settings.bin[0] % (32 / task_.complex_bytes());
+    if (aligned != settings.bin[0] && 3 * aligned >= 2 * settings.bin[0] && forced_.bin[0] == 0) {
+      settings.bin[0] = aligned;
+      add_with_groups(settings);
+    }
+  }
+
+  /// Groups pay once a group's values come near to fitting in L2.
+  void add_with_groups(GriddingSettings settings) {
+    settings.sorted = true;
+    const double fills = 1.0 * task_.points * task_.complex_bytes() / static_cast<double>(device_.l2_bytes);
+    for (; settings.binning().key_bits() <= max_key_bits; settings.groups *= 2) {
+      if (settings.groups == 1 || settings.groups > fills) choices.push_back(settings);
+      if (settings.groups > 5 * fills || device_.is_host()) break;
+    }
+  }
+
+  GriddingSettings with_method(Method method) const {
+    GriddingSettings settings = base_;
+    settings.method = method;
+    return settings;
+  }
+
+  Extents forced_bins(Extents bin) const {
+    for (int axis = 0; axis < 3; ++axis) {
+      bin[axis] = std::min(forced_.bin[axis] > 0 ? forced_.bin[axis] : bin[axis], base_.grid[axis]);
+    }
+    return bin;
+  }
+
+  int subproblem(int automatic) const {
+    return forced_.method == Method::shared_memory && forced_.subproblem > 0 ? forced_.subproblem : automatic;
+  }
+
+  double tile_bytes(const GriddingSettings& settings) const {
+    return real_volume(settings.tile()) * task_.complex_bytes();
+  }
+
+  const GriddingSettings& base_;
+  const GriddingTask& task_;
+  const Constraints& forced_;
+  const DeviceProperties& device_;
+};
+
+bool offers(const DeviceProperties& device, bool is_double, Arithmetic arithmetic) {
+  // Where FP64 is slow, its tensor cores are as slow, and padding to their tiles is pure loss.
+  return arithmetic == Arithmetic::fma ||
+         (device.architecture >= 80 && (!is_double || device.double_slowdown <= 4));
+}
+
+}  // namespace
+
+std::vector<GriddingSettings> gridding_choices(const GriddingSettings& base, const GriddingTask& task,
+                                               Arithmetic arithmetic, const Constraints& forced,
+                                               const DeviceProperties& device) {
+  const auto allows = [&](Method method) {
+    return forced.method == method || forced.method == Method::automatic;
+  };
+  const bool plain = arithmetic == Arithmetic::fma;
+  if (!offers(device, task.is_double, arithmetic) || (!plain && forced.no_tensor_cores)) return {};
+
+  Enumerator found(base, task, forced, device);
+  if (allows(Method::register_window) && !device.is_host()) found.add_windows(arithmetic);
+  if (!plain) return found.choices;
+  if (allows(Method::shared_memory) && !device.is_host()) {
+    found.add_whole_grid_tile();
+    if (forced.method == Method::shared_memory && found.choices.empty()) found.add_tiles();
+  }
+  if (allows(Method::global_memory)) {
+    if (forced.method == Method::automatic || !forced.sort) found.add_unsorted();
+    if (forced.method == Method::automatic || forced.sort) found.add_sorted();
+  }
+  // GM-sort stands in on the host, on a spread-only grid narrower than any window, and where shared
+  // memory cannot hold even the kernel.
+  if (found.choices.empty()) found.add_sorted();
+  return found.choices;
+}
+
+Arithmetic arithmetic_of(const GriddingSettings& settings) {
+  return settings.method == Method::register_window ? window_shapes[settings.window].arithmetic
+                                                    : Arithmetic::fma;
+}
+
+}  // namespace cunufft

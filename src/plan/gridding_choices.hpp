@@ -1,0 +1,32 @@
+// The ways in which a device can spread or interpolate with a given kernel and grid.
+#pragma once
+
+#include <vector>
+
+#include "device/executor.hpp"
+#include "gridding/window_shapes.hpp"
+#include "plan/problem.hpp"
+
+namespace cunufft {
+
+/// One launch's work.
+struct GriddingTask {
+  Direction direction = Direction::spread;
+  bool is_double = false;
+  int points = 0, batch = 1;
+
+  int complex_bytes() const { return is_double ? 16 : 8; }
+};
+
+/// The longest share of a single-precision window. It bounds the chain of additions into one register.
+inline constexpr int max_float_share = 512;
+
+/// Completes `base`, which gives the kernel and the grid, in each way that has this arithmetic and that
+/// the constraints allow. With FMA arithmetic there is at least one, unless bins are too large or too many.
+std::vector<GriddingSettings> gridding_choices(const GriddingSettings& base, const GriddingTask& task,
+                                               Arithmetic arithmetic, const Constraints& forced,
+                                               const DeviceProperties& device);
+
+Arithmetic arithmetic_of(const GriddingSettings& settings);
+
+}  // namespace cunufft

@@ -1,0 +1,105 @@
+#include "plan/plan.hpp"
+
+#include <tuple>
+
+#include "device/error.hpp"
+#include "device/registry.hpp"
+#include "plan/planner.hpp"
+
+namespace cunufft {
+namespace {
+
+void release_idle(int device) {
+  GpuFft::release_idle();
+  trim_pool(device);
+}
+
+/// An interval that is nearly centred on zero becomes so exactly, which saves a phase factor.
+Interval snapped(Interval interval) {
+  if (std::abs(interval.centre()) > 0.01 * interval.radius()) return interval;
+  const double radius = std::max(-interval.low, interval.high);
+  return {-radius, radius};
+}
+
+/// Rounds up to 7 bits, so that similar sets of points get the same plan.
+double coarsened(double span) {
+  int exponent = 0;
+  const double fraction = std::frexp(span, &exponent);
+  return std::ldexp(std::ceil(fraction * 128) / 128, exponent);
+}
+
+}  // namespace
+
+template <class T>
+void Plan<T>::measure_spans() {
+  const auto [points, targets] = bounding_boxes<T>(executor(), {request_.points, request_.targets});
+  for (int axis = 0; axis < problem().dim; ++axis) {
+    for (const auto& [interval, names] : {std::pair(points[axis], "xyz"), std::pair(targets[axis], "stu")}) {
+      if (!interval.is_finite())
+        fail(CUNUFFT_ERR_ARGUMENT, std::string(1, names[axis]),
+             " holds a value that is not finite (NaN or infinite)");
+    }
+    request_.point_box[axis] = snapped(points[axis]);
+    request_.target_box[axis] = snapped(targets[axis]);
+    request_.problem.span[axis] =
+        coarsened(request_.point_box[axis].radius() * request_.target_box[axis].radius());
+  }
+}
+
+// When memory runs out, the first remedy is to release the caches, and the next are ever smaller grids.
+template <class T>
+void Plan<T>::set_points(const Coordinates<T>& points, const Coordinates<T>& targets) {
+  drop_points();
+  request_.points = points;
+  request_.targets = targets;
+  request_.problem.points = points.count;
+  request_.problem.targets = targets.count;
+  if (problem().type == 3 && !problem().is_empty()) measure_spans();
+
+  const DeviceProperties& device = executor().properties();
+  auto budget = static_cast<double>(device.memory_bytes);
+  std::optional<Error> shortage;
+  while (const auto settings = remembered(std::tuple(problem(), device, budget),
+                                          [&] { return choose(problem(), device, budget); })) {
+    try {
+      return use(*settings);
+    } catch (const Error& error) {
+      fine_grid_.reset();
+      if (error.status() != CUNUFFT_ERR_ALLOC) throw;
+      if (shortage) budget = 0.75 * settings->grid_bytes - 1;
+      shortage = error;
+    }
+    if (executor().on_host()) continue;
+    executor().synchronize();
+    release_idle(executor().device);
+  }
+  if (shortage) throw Error(*shortage);
+  fail(CUNUFFT_ERR_ALLOC, "out of memory: no fine grid that meets tol and the options fits in the device's ",
+       device.memory_bytes, " bytes");
+}
+
+template <class T>
+void Plan<T>::use(const Settings& settings) {
+  drop_points();
+  pipeline_ = make_pipeline(request_, settings, fine_grid_);
+  settings_ = settings;
+}
+
+template <class T>
+void Plan<T>::execute(Complex<T>* c, Complex<T>* f) const {
+  for (int64_t done = 0; done < problem().transforms; done += settings_.batch) {
+    Complex<T>*values = c + done * problem().points, *modes = f + done * f_count();
+    const auto batch = static_cast<int>(std::min<int64_t>(settings_.batch, problem().transforms - done));
+    problem().type == 2 ? pipeline_->run(modes, values, batch) : pipeline_->run(values, modes, batch);
+  }
+}
+
+template class Plan<float>;
+template class Plan<double>;
+
+void release_caches(int device) {
+  check(cudaDeviceSynchronize(), "waiting for the device");
+  release_idle(device);
+}
+
+}  // namespace cunufft

@@ -1,0 +1,245 @@
+#include "plan/planner.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <span>
+
+#include "device/error.hpp"
+#include "kernel/error_model.hpp"
+#include "plan/accuracy.hpp"
+#include "plan/cost_model.hpp"
+
+namespace cunufft {
+namespace {
+
+constexpr double upsampling_ladder[] = {1.125, 1.1875, 1.25, 4.0 / 3, 1.40625, 1.5, 1.625, 1.75, 2, 2.5, 3};
+constexpr double coarse_ladder[] = {1.1875, 1.25, 4.0 / 3, 1.5, 1.75, 2};
+constexpr Arithmetic arithmetics[] = {Arithmetic::fma, Arithmetic::tensor, Arithmetic::coarse_tensor};
+
+constexpr int min_grid_length = 16;  // As wide as the widest kernel.
+constexpr int max_batch = 1 << 15;   // A launch counts transforms in 16 bits.
+
+/// Plans are executed anywhere from once to thousands of times for each setpts.
+constexpr double setpts_weight = 0.25;
+
+/// A direct sum may stand in for a grid that does not fit only if it is about this quick.
+constexpr double longest_direct_seconds = 10;
+
+/// What a transform's user needs of it. The inner transform of type 3 has its noise magnified again.
+struct Demand {
+  double tol;
+  double noise_gain = 1;
+};
+
+class Planner {
+ public:
+  Planner(const DeviceProperties& device, double budget) : device_(device), budget_(budget) {}
+
+  std::vector<Settings> all(const Problem& problem) const {
+    const Demand demand{std::max(problem.tol, finest_tolerance(problem.is_double))};
+    const Constraints& forced = problem.forced;
+    const bool is_empty = problem.is_empty();
+    std::vector<Settings> found;
+    if (forced.method != Method::direct && !is_empty) {
+      found = forced.spread_only  ? spread_only(problem, demand)
+              : problem.type == 3 ? type3(problem, demand)
+                                  : gridded(problem, demand, batch_size(problem, real_volume(problem.modes)));
+    }
+    // A caller who sets an option of the grid wants a grid.
+    const bool is_free = forced.method == Method::automatic && forced.upsampling == 0 && forced.width == 0 &&
+                         !forced.spread_only;
+    if (is_empty || forced.method == Method::direct || is_free) {
+      const Settings sum = direct(problem, demand);
+      const bool is_usable =
+          sum.seconds < longest_direct_seconds && sum.error <= std::max(demand.tol, least_error(found));
+      if (!is_free || is_empty || is_usable) found.push_back(sum);
+    }
+    if (found.empty()) {
+      fail(CUNUFFT_ERR_GRID_TOO_LARGE,
+           "the fine grid would be past the limits of 2^30 cells an axis, 2^34 cells and 2^32 bins",
+           problem.type == 3 ? ": the range of the points times that of the targets is too large" : "");
+    }
+    return found;
+  }
+
+  static double least_error(const std::vector<Settings>& found) {
+    return found.empty() ? HUGE_VAL : std::ranges::min(found, {}, &Settings::error).error;
+  }
+
+  /// The fastest of those that fit the budget, if any do.
+  const Settings& fastest(const std::vector<Settings>& found) const {
+    return *std::ranges::min_element(
+        found, {}, [&](const Settings& s) { return std::pair(s.grid_bytes > budget_, s.seconds); });
+  }
+
+ private:
+  static void keep_accurate(std::vector<Settings>& found, double tol) {
+    const double least = least_error(found), allowed = least <= tol ? tol : 1.25 * least;
+    std::erase_if(found, [&](const Settings& settings) { return settings.error > allowed; });
+  }
+
+  static std::span<const double> upsamplings(const Problem& problem, std::span<const double> ladder) {
+    return problem.forced.upsampling > 0 ? std::span(&problem.forced.upsampling, 1) : ladder;
+  }
+
+  /// Enough transforms to fill the GPU and to amortise launches, in even batches.
+  int batch_size(const Problem& problem, double modes) const {
+    if (problem.forced.batch > 0) return std::min({problem.forced.batch, problem.transforms, max_batch});
+    const double bytes = modes * problem.complex_bytes() * std::pow(1.5, problem.dim);
+    const double room = std::min(4 * static_cast<double>(device_.l2_bytes), budget_ / 2);
+    const int most = static_cast<int>(std::clamp(room / bytes, 1.0, 1.0 * max_batch));
+    return ceil_div(problem.transforms, ceil_div(problem.transforms, most));
+  }
+
+  /// Adds `settings` once for each way to do its gridding, with that step's time and rounding error.
+  void add_griddings(std::vector<Settings>& found, const Problem& problem, const Settings& settings,
+                     Arithmetic arithmetic, const KernelError& kernel) const {
+    const GriddingTask task{problem.direction(), problem.is_double, problem.points, settings.batch};
+    const double batches = ceil_div(problem.transforms, settings.batch);
+    for (const GriddingSettings& choice :
+         gridding_choices(settings.gridding, task, arithmetic, problem.forced, device_)) {
+      Settings& added = found.emplace_back(settings);
+      added.gridding = choice;
+      added.seconds += batches * seconds(gridding_workload(choice, task, device_)) +
+                       setpts_weight * seconds(sort_workload(choice, task, device_));
+      added.error = std::hypot(settings.error, gridding_error(kernel, choice, task, device_));
+    }
+  }
+
+  std::vector<Settings> spread_only(const Problem& problem, const Demand& demand) const {
+    const Constraints& forced = problem.forced;
+    Settings settings{.gridding = {.dim = problem.dim, .grid = problem.modes}, .upsampling = 1};
+    settings.gridding.kernel = spread_only_kernel(problem.is_double, problem.tol, forced.width,
+                                                  forced.upsampling, forced.by_formula);
+    settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
+    settings.batch = std::min({problem.transforms, forced.batch > 0 ? forced.batch : max_batch, max_batch});
+    std::vector<Settings> found;
+    for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor})
+      add_griddings(found, problem, settings, arithmetic, {0, 1});
+    keep_accurate(found, demand.tol);
+    return found;
+  }
+
+  /// Types 1 and 2.
+  std::vector<Settings> gridded(const Problem& problem, const Demand& demand, int batch) const {
+    std::vector<Settings> found;
+    Extents previous = {};
+    for (const double upsampling : upsamplings(problem, upsampling_ladder)) {
+      const auto grid = grid_of(
+          problem.dim, [&](int axis) { return upsampling * problem.modes[axis]; }, fast_fft_length);
+      if (!grid || std::exchange(previous, *grid) == *grid) continue;
+
+      Settings settings{
+          .gridding = {.dim = problem.dim, .grid = *grid}, .upsampling = HUGE_VAL, .batch = batch};
+      std::array<Band, 3> bands;
+      for (int axis = 0; axis < problem.dim; ++axis) {
+        bands[axis] = {1.0 * (*grid)[axis] / problem.modes[axis], 1.0 * problem.modes[axis]};
+        settings.upsampling = std::min(settings.upsampling, bands[axis].upsampling);
+      }
+      const auto fft_seconds = [&](bool pruned) {
+        return seconds(fft_workload(problem, *grid, batch, pruned, device_));
+      };
+      settings.pruned = problem.dim > 1 && fft_seconds(true) < fft_seconds(false);
+      settings.seconds = ceil_div(problem.transforms, batch) * fft_seconds(settings.pruned);
+      settings.grid_bytes = real_volume(*grid) * batch * problem.complex_bytes();
+      settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
+      settings.error = phase_error(problem, problem.modes, settings.gridding.wide);
+
+      KernelChooser kernels(problem, settings.upsampling, bands, demand.noise_gain);
+      for (const Arithmetic arithmetic : arithmetics) {
+        if (const auto kernel = kernels.narrowest(demand.tol, arithmetic)) {
+          settings.gridding.kernel = kernel->shape;
+          add_griddings(found, problem, settings, arithmetic, kernel->error);
+        }
+      }
+    }
+    keep_accurate(found, demand.tol);
+    return found;
+  }
+
+  /// Sources are spread to a coarse grid whose cells are pi / (upsampling times the targets' radius)
+  /// apart. It needs no FFT, so it can have any size. Spreading and the inner type 2 share the tolerance.
+  std::vector<Settings> type3(const Problem& problem, const Demand& demand) const {
+    std::vector<Settings> found;
+    for (const double upsampling : upsamplings(problem, coarse_ladder)) {
+      std::array<Band, 3> bands;
+      for (int axis = 0; axis < problem.dim; ++axis) {
+        const double samples =
+            std::min(2 * problem.span[axis] / std::numbers::pi, std::pow(problem.targets, 1.0 / problem.dim));
+        bands[axis] = {upsampling, std::max(samples, 1.0)};
+      }
+      KernelChooser kernels(problem, upsampling, bands, 1);
+      for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor}) {
+        const auto kernel = kernels.narrowest(demand.tol * std::sqrt(0.5), arithmetic);
+        if (!kernel) continue;
+        const auto cells = [&](int axis) {
+          return 2 * upsampling * problem.span[axis] / std::numbers::pi + kernel->shape.width + 2;
+        };
+        const auto coarse = grid_of(problem.dim, cells, [](int64_t length) { return round_up(length, 4); });
+        if (!coarse) continue;
+
+        Problem inner = problem;
+        inner.type = 2;
+        inner.modes = *coarse;
+        inner.points = problem.targets;
+        const int batch = batch_size(problem, real_volume(*coarse));
+        // The inner aliases follow the spectrum locally, so deconvolution magnifies them far less than noise.
+        const double alias_gain = std::pow(kernel->error.noise_gain, 0.25);
+        const auto inners = gridded(
+            inner, {demand.tol * std::sqrt(0.5) / alias_gain, kernel->error.noise_gain / alias_gain}, batch);
+        if (inners.empty()) continue;
+
+        Settings settings = fastest(inners);
+        settings.inner = settings.gridding;
+        settings.gridding = {
+            .dim = problem.dim, .kernel = kernel->shape, .grid = *coarse, .wide = settings.inner.wide};
+        settings.upsampling = upsampling;
+        settings.error *= alias_gain;
+        settings.grid_bytes += real_volume(*coarse) * batch * problem.complex_bytes();
+        add_griddings(found, problem, settings, arithmetic, kernel->error);
+      }
+    }
+    keep_accurate(found, demand.tol);
+    return found;
+  }
+
+  Settings direct(const Problem& problem, const Demand& demand) const {
+    Settings settings{.gridding = {.method = Method::direct, .dim = problem.dim}};
+    settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
+    settings.batch = std::min(problem.transforms, max_batch);
+    settings.error =
+        std::hypot(direct_error(problem), phase_error(problem, problem.modes, settings.gridding.wide));
+    settings.seconds = seconds(direct_workload(problem, device_));
+    return settings;
+  }
+
+  /// A grid of at least cells(axis) along each axis, unless that is past the limits.
+  template <class Cells, class Round>
+  static std::optional<Extents> grid_of(int dim, Cells cells, Round round) {
+    Extents grid = {1, 1, 1};
+    for (int axis = 0; axis < dim; ++axis) {
+      const double wanted = std::max<double>(std::ceil(cells(axis)), min_grid_length);
+      if (!(wanted <= max_grid_length)) return std::nullopt;
+      grid[axis] = static_cast<int>(round(static_cast<int64_t>(wanted)));
+    }
+    return real_volume(grid) <= max_grid_cells ? std::optional(grid) : std::nullopt;
+  }
+
+  const DeviceProperties& device_;
+  double budget_;
+};
+
+}  // namespace
+
+std::vector<Settings> candidates(const Problem& problem, const DeviceProperties& device) {
+  return Planner(device, HUGE_VAL).all(problem);
+}
+
+std::optional<Settings> choose(const Problem& problem, const DeviceProperties& device, double budget) {
+  const Planner planner(device, budget);
+  const Settings best = planner.fastest(planner.all(problem));
+  return best.grid_bytes <= budget ? std::optional(best) : std::nullopt;
+}
+
+}  // namespace cunufft

@@ -1,0 +1,44 @@
+#include "device/launch.cuh"
+#include "plan/type3_factors.hpp"
+
+namespace cunufft {
+namespace {
+
+template <class T>
+struct MakeFactor {
+  Coordinates<T> coordinates;
+  PointsView points;
+  FactorRule rule;
+  Complex<T>* factors;
+
+  CUNUFFT_HOST_DEVICE void operator()(int i, int) const {
+    const int index = points.index(i);
+    double angle = 0, spectrum = 1;
+    CUNUFFT_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis >= coordinates.dim) break;
+      const double x = coordinates.axes[axis][index];
+      angle += rule.slope[axis] * (x - rule.origin[axis]);
+      if (rule.deconvolves)
+        spectrum *= rule.spectrum((x - rule.folding[axis].centre) * rule.folding[axis].scale);
+    }
+    store(factors + i, (cis(angle) * (1 / spectrum)).template as<T>());
+  }
+};
+
+}  // namespace
+
+template <class T>
+Buffer<Complex<T>> make_factors(const Executor& executor, const Coordinates<T>& coordinates,
+                                const PointsView& points, const FactorRule& rule) {
+  Buffer<Complex<T>> factors(executor, points.count);
+  for_each(executor, points.count, 1, MakeFactor<T>{coordinates, points, rule, factors.data()});
+  return factors;
+}
+
+template Buffer<Complex<float>> make_factors(const Executor&, const Coordinates<float>&, const PointsView&,
+                                             const FactorRule&);
+template Buffer<Complex<double>> make_factors(const Executor&, const Coordinates<double>&, const PointsView&,
+                                              const FactorRule&);
+
+}  // namespace cunufft

@@ -1,0 +1,66 @@
+// A plan's own copy of its points: folded once, and in bin order if the method wants that.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "device/buffer.hpp"
+#include "points/bins.hpp"
+#include "points/phase.hpp"
+
+namespace cunufft {
+
+/// The caller's coordinate arrays.
+template <class T>
+struct Coordinates {
+  int dim = 0, count = 0;
+  std::array<const T*, 3> axes = {};
+};
+
+using Folding = std::array<AxisFold, 3>;
+
+/// Stored points, as kernels read them: one array for each 32-bit word.
+struct PointsView {
+  int count;
+  const uint32_t* order;    ///< Each point's place in the caller's order; null if that is its own.
+  const uint32_t* high[3];  ///< The high word of each phase.
+  const uint32_t* low[3];   ///< The low word; null along an axis with narrow phases.
+
+  CUNUFFT_HOST_DEVICE int index(int i) const {
+    return order != nullptr ? static_cast<int>(read(order + i)) : i;
+  }
+
+  CUNUFFT_HOST_DEVICE Phase phase(int axis, int i) const {
+    return Phase{read(high[axis] + i)} << 32 |
+           (low[axis] != nullptr ? read(low[axis] + i) : implied_low_word);
+  }
+
+ private:
+  /// Points stream past once, so they should not push the grid and the values out of the cache.
+  static CUNUFFT_HOST_DEVICE uint32_t read(const uint32_t* word) {
+#ifdef __CUDA_ARCH__
+    return __ldcs(word);
+#else
+    return *word;
+#endif
+  }
+};
+
+class PointSet {
+ public:
+  PointSet() = default;
+
+  /// Queues the folding, and the sort if there is a binning. It does not wait for the GPU.
+  template <class T>
+  PointSet(const Executor& executor, const Coordinates<T>& coordinates, const Folding& folding,
+           const std::optional<Binning>& binning);
+
+  const PointsView& view() const { return view_; }
+  int64_t bytes() const { return words_.bytes() + order_.bytes(); }
+
+ private:
+  Buffer<uint32_t> words_, order_;
+  PointsView view_{};
+};
+
+}  // namespace cunufft

@@ -1,0 +1,55 @@
+// SM: a block adds a subproblem's points to a tile in shared memory, and then the tile to the grid.
+#include "device/warp.cuh"
+#include "gridding/tile.cuh"
+#include "spread/spread.hpp"
+
+namespace cunufft {
+namespace {
+
+template <class Stencil, class T>
+__global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
+    const __grid_constant__ SpreadJob<T> job, const __grid_constant__ Tiling tiling) {
+  constexpr int dim = Stencil::dim;
+  struct Point {
+    std::array<Phase, dim> phases;
+    Complex<T> strength;
+  };
+  const auto transform = static_cast<int>(blockIdx.y);
+  auto* const tile = shared_memory<Complex<T>>();
+  tiling.for_each_subproblem<dim>(job, [&](const Extents& origin, int first, int end) {
+    tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t) { store(tile + cell, {}); });
+    __syncthreads();
+
+    Tiling::for_each_point<dim>(
+        first, end,
+        [&](int i) {
+          return Point{job.template phases<dim>(i), job.strength(i, transform)};
+        },
+        [&](int, const Point& point) {
+          Stencil(job, point.phases, tiling.tile, origin)
+              .spread(point.strength, tile, [](Complex<T>* cell, Complex<T> z) { add_to_shared(cell, z); });
+        });
+    __syncthreads();
+
+    // A thread clears the same cells that it reads here, so the next subproblem needs no barrier first.
+    tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t in_grid) {
+      const Complex<T> sum = load(tile + cell);
+      if (sum.re != 0 || sum.im != 0) add_to_global(job.cells_of(transform) + in_grid, sum);
+    });
+  });
+}
+
+}  // namespace
+
+template <class T>
+void spread_shared(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job) {
+  const Tiling tiling(settings);
+  with_stencil<T>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
+    launch(executor, spread_shared_kernel<Stencil, T>, tiling.launch_shape(job), job, tiling);
+  });
+}
+
+template void spread_shared(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
+template void spread_shared(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
+
+}  // namespace cunufft

@@ -1,0 +1,47 @@
+// RW spreading with plain FMA arithmetic: the portable form.
+#include "gridding/fma_lane.cuh"
+#include "spread/spread.hpp"
+#include "spread/window.cuh"
+
+namespace cunufft {
+namespace {
+
+template <class W>
+struct FmaSums {
+  using T = typename W::Real;
+  using Lane = FmaLane<W>;
+
+  Complex<T> sums[Lane::slots][Lane::rows];
+
+  __device__ void add(const Stage<W>& stage, int first, int end) {
+#pragma unroll 2
+    for (int point = first + Lane::point(); point < end; point += Lane::points_at_once) {
+      const typename Lane::Weights weights(stage.row(point));
+      const Complex<T> along_x = load(reinterpret_cast<const Complex<T>*>(stage.strength(point))) * weights.x;
+#pragma unroll
+      for (int j = 0; j < Lane::rows; ++j) {
+        const Complex<T> across = along_x * weights.y[j];
+#pragma unroll
+        for (int slot = 0; slot < Lane::slots; ++slot) sums[slot][j] += across * weights.z[slot];
+      }
+    }
+  }
+
+  __device__ void flush(int slot, int j, Complex<T>* row, int x, int length) {
+    Complex<T>& sum = sums[slot][j];
+    if (sum.re != 0 || sum.im != 0) add_to_global(row + wrap(x + Lane::x(), length), sum);
+    sum = {};
+  }
+};
+
+}  // namespace
+
+template <class T>
+void spread_window_fma(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job) {
+  spread_window<FmaSums, false>(executor, settings, job);
+}
+
+template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
+template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
+
+}  // namespace cunufft
