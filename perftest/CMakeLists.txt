@@ -20,9 +20,7 @@ if(CUNUFFT_INSTALL)
   install(TARGETS cunufft-perftest)
 endif()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/calibrate/CMakeLists.txt)
-  add_subdirectory(calibrate)
-endif()
+add_subdirectory(calibrate)
 
 if(NOT CUNUFFT_BUILD_TESTS)
   return()
