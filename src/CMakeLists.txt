@@ -59,7 +59,7 @@ if(CUNUFFT_HAS_HOST_DEVICE)
   target_include_directories(cunufft_core SYSTEM PRIVATE ${CUNUFFT_KISSFFT_INCLUDE_DIR})
 endif()
 target_compile_options(cunufft_core PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-fno-semantic-interposition>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-fno-semantic-interposition>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xfatbin=-compress-all;-Xcompiler=-Wall,-fno-semantic-interposition>")
 if(CUNUFFT_WERROR)
   target_compile_options(cunufft_core PRIVATE

@@ -33,9 +33,10 @@ Extents checked_modes(int dim, const int64_t* modes, int ntransf) {
     check_range(CUNUFFT_ERR_SIZE, names[axis], modes[axis], 1, max_grid_length);
     counts[axis] = static_cast<int>(modes[axis]);
   }
-  if (real_volume(counts) > max_grid_cells || 1.0 * counts[1] * counts[2] > max_grid_length) {
+  if (real_volume(counts) > max_grid_cells || 1.0 * counts[0] * counts[1] >= max_plane_cells ||
+      1.0 * counts[1] * counts[2] > max_grid_length) {
     fail(CUNUFFT_ERR_SIZE, "modes = ", counts[0], " x ", counts[1], " x ", counts[2],
-         " is past the limits of 2^34 modes and 2^30 rows");
+         " is past the limits of 2^34 modes, 2^32 an x-y plane and 2^30 rows");
   }
   if (real_volume(counts) * ntransf > max_array_elements)
     fail(CUNUFFT_ERR_SIZE, "ntransf = ", ntransf, " makes f larger than any memory");

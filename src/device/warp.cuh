@@ -46,16 +46,43 @@ __device__ void load_vector(const T* from, T (&to)[N]) {
   }
 }
 
+/// Hides how a pointer to global memory was made, so that the compiler adds offsets to it in one
+/// instruction rather than working each address out afresh.
+template <class T>
+__device__ T* opaque(T* pointer) {
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+/// Adds `sum` to global memory unless it is zero, and clears it, with no branch.
+__device__ inline void flush_to_global(double* to, double& sum) {
+  asm volatile("{ .reg .pred p; setp.neu.f64 p, %0, 0.0; @p red.global.add.f64 [%1], %0; mov.f64 %0, 0.0; }"
+               : "+d"(sum)
+               : "l"(to));
+}
+
+__device__ inline void flush_to_global(Complex<double>* to, double& re, double& im) {
+  flush_to_global(&to->re, re);
+  flush_to_global(&to->im, im);
+}
+
+__device__ inline void flush_to_global(Complex<float>* to, float& re, float& im) {
+  asm volatile(
+      "{ .reg .pred p; setp.neu.f32 p, %0, 0.0; setp.neu.or.f32 p, %1, 0.0, p;"
+#if __CUDA_ARCH__ >= 900
+      "  @p red.global.add.v2.f32 [%2], {%0, %1};"
+#else
+      "  @p red.global.add.f32 [%2], %0; @p red.global.add.f32 [%2 + 4], %1;"
+#endif
+      "  mov.f32 %0, 0.0; mov.f32 %1, 0.0; }"
+      : "+f"(re), "+f"(im)
+      : "l"(to));
+}
+
 template <class T>
 __device__ void add_to_global(Complex<T>* to, Complex<T> z) {
-#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1201
-  if constexpr (std::is_same_v<T, float>) {
-    atomicAdd(reinterpret_cast<float2*>(to), float2{z.re, z.im});
-    return;
-  }
-#endif
-  atomicAdd(&to->re, z.re);
-  atomicAdd(&to->im, z.im);
+  flush_to_global(to, z.re, z.im);
 }
 
 /// Shared memory adds floating-point numbers by compare-and-swap, so one swap may as well do both parts.

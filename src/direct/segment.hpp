@@ -45,7 +45,7 @@ class Wave {
     bool finite = true;
     CUNUFFT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const Phase phase = axis < dim ? points.phase(axis, i) : 0;
+      const Phase phase = axis < dim ? points.phase(axis, i).joined() : 0;
       finite = finite && phase != not_finite;
       phases_[axis] = sign > 0 ? phase : -phase;
     }

@@ -1,6 +1,7 @@
 #include "fft/fine_grid.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cunufft {
 

@@ -12,9 +12,10 @@ struct FmaLane {
   using T = typename W::Real;
   static constexpr int teams = warp_size / W::x;
   static constexpr int slots = W::planes, rows = W::dim == 3 ? W::y / teams : 1;
+  static constexpr int columns = 1, slot_step = 1;
   static constexpr int points_at_once = W::dim == 3 ? 1 : teams;
 
-  __device__ static int x() { return lane_id() % W::x; }
+  __device__ static int x(int) { return lane_id() % W::x; }
   __device__ static int y(int j) { return lane_id() / W::x * rows + j; }
   __device__ static int slot(int s) { return W::first_slot() + s; }
   __device__ static int point() { return W::dim == 3 ? 0 : lane_id() / W::x; }
@@ -23,7 +24,7 @@ struct FmaLane {
   struct Weights {
     T x, y[rows] = {1}, z[slots] = {1};
 
-    __device__ explicit Weights(const T* row) : x(row[FmaLane::x()]) {
+    __device__ explicit Weights(const T* row) : x(row[FmaLane::x(0)]) {
       if constexpr (W::dim == 3) load_vector(row + W::y_offset + FmaLane::y(0), y);
       if constexpr (W::dim > 1) load_vector(row + W::z_offset + slot(0), z);
     }

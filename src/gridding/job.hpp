@@ -20,11 +20,12 @@ struct Job {
   Cell* cells;                ///< By transform. Spreading adds to them.
   Extents grid;
   int batch;
+  int64_t cell_count = volume(grid);
 
   CUNUFFT_HOST_DEVICE Value* values_of(int transform) const {
     return values + int64_t{transform} * points.count;
   }
-  CUNUFFT_HOST_DEVICE Cell* cells_of(int transform) const { return cells + transform * volume(grid); }
+  CUNUFFT_HOST_DEVICE Cell* cells_of(int transform) const { return cells + transform * cell_count; }
 
   CUNUFFT_HOST_DEVICE Complex<T> with_factor(int i, Complex<T> value) const {
     return factors != nullptr ? value * load(factors + i) : value;
@@ -40,15 +41,15 @@ struct Job {
   }
 
   template <int Dim>
-  CUNUFFT_HOST_DEVICE std::array<Phase, Dim> phases(int i) const {
-    std::array<Phase, Dim> result;
+  CUNUFFT_HOST_DEVICE std::array<PhaseWords, Dim> phases(int i) const {
+    std::array<PhaseWords, Dim> result;
     CUNUFFT_UNROLL
     for (int axis = 0; axis < Dim; ++axis) result[axis] = points.phase(axis, i);
     return result;
   }
 
-  CUNUFFT_HOST_DEVICE Placement<T> placement(int axis, Phase phase) const {
-    return place<T>(phase, grid[axis], weights.width);
+  CUNUFFT_HOST_DEVICE Placement<T> placement(int axis, PhaseWords phase) const {
+    return place<T>(phase, grid[axis]);
   }
 };
 

@@ -34,7 +34,7 @@ struct GriddingSettings {
   int warps = 1;    ///< RW: the warps that share one window.
   int staged = 0;   ///< RW: the points whose weights are in shared memory at once.
 
-  Binning binning() const { return {grid, bin, kernel.width, groups}; }
+  Binning binning() const { return {grid, bin, groups}; }
 
   /// SM: the cells that the points of one bin can touch.
   Extents tile() const {

@@ -6,8 +6,8 @@
 
 namespace cunufft {
 
-/// The weights along x stay in registers, so their number is bounded at compile time by `Capacity`.
-/// The others are evaluated row by row.
+/// The weights along x stay in registers, so their number is bounded at compile time by `Capacity`; those
+/// past the kernel's width are zero. Offsets within one x-y plane have 32 bits.
 template <class T, int Dim, int Capacity>
 class Stencil {
  public:
@@ -15,83 +15,118 @@ class Stencil {
 
   /// The cells are those of an array of `extents` that starts at the grid's cell `origin`.
   template <class Job>
-  CUNUFFT_HOST_DEVICE Stencil(const Job& job, const std::array<Phase, Dim>& phases, const Extents& extents,
-                              const Extents& origin = {})
+  CUNUFFT_HOST_DEVICE Stencil(const Job& job, const std::array<PhaseWords, Dim>& phases,
+                              const Extents& extents, const Extents& origin = {})
       : weights_(job.weights), extents_(extents) {
     CUNUFFT_UNROLL
     for (int axis = 0; axis < Dim; ++axis) {
       at_[axis] = job.placement(axis, phases[axis]);
       at_[axis].first -= origin[axis];
     }
-    CUNUFFT_UNROLL
-    for (int k = 0; k < Capacity; ++k) {
-      columns_[k] = k == 0 ? at_[0].first : wrap(columns_[k - 1] + 1, extents[0]);
-      x_weights_[k] = weights_.piece(k, at_[0].z);
-    }
-    if (weights_.by_formula) {
-      CUNUFFT_UNROLL
-      for (int k = 0; k < Capacity; ++k) x_weights_[k] = weights_.formula(k, at_[0].z);
-    }
+    x_ = tabulate(0);
   }
 
   /// Calls add(cell, strength times its weight) for each cell.
   template <class Cell, class Add>
   CUNUFFT_HOST_DEVICE void spread(Complex<T> strength, Cell* cells, Add add) const {
-    for_each_row([&](int64_t row, T weight) {
-      const Complex<T> scaled = strength * weight;
-      CUNUFFT_UNROLL
-      for (int k = 0; k < Capacity; ++k) {
-        if (k < weights_.width) add(cells + row + columns_[k], scaled * x_weights_[k]);
-      }
+    along<2>([&](int z, T z_weight) {
+      Cell* const plane = cells + plane_offset(z);
+      along<1>([&](int y, T y_weight) {
+        const Complex<T> scaled = strength * (z_weight * y_weight);
+        CUNUFFT_UNROLL
+        for (int k = 0; k < Capacity; ++k) {
+          if (k < weights_.width) add(plane + offset(k, y), scaled * x_.weights[k]);
+        }
+      });
     });
   }
 
+  /// Branches would make each load wait for the one before, so this also reads the cells of weight zero.
   CUNUFFT_HOST_DEVICE Complex<T> interpolate(const Complex<T>* cells) const {
+    constexpr bool unrolls_y = Dim > 1 && Capacity <= 8;
+    [[maybe_unused]] Axis y_axis;
+    if constexpr (unrolls_y) y_axis = tabulate(1);
     Complex<T> total{};
-    for_each_row([&](int64_t row, T weight) {
-      Complex<T> sum{};
-      CUNUFFT_UNROLL
-      for (int k = 0; k < Capacity; ++k) {
-        if (k < weights_.width) sum += load(cells + row + columns_[k]) * x_weights_[k];
+    along<2>([&](int z, T z_weight) {
+      const Complex<T>* const plane = cells + plane_offset(z);
+      Complex<T> plane_sum{};
+      const auto add_row = [&](int y, T y_weight) {
+        Complex<T> sum{};
+        CUNUFFT_UNROLL
+        for (int k = 0; k < Capacity; ++k) sum += load(plane + offset(k, y)) * x_.weights[k];
+        plane_sum += sum * y_weight;
+      };
+      if constexpr (unrolls_y) {
+        CUNUFFT_UNROLL
+        for (int k = 0; k < Capacity; ++k) add_row(y_axis.cells[k], y_axis.weights[k]);
+      } else {
+        along<1>(add_row);
       }
-      total += sum * weight;
+      total += plane_sum * z_weight;
     });
     return total;
   }
 
  private:
-  /// Calls f(the offset of a row, its weight) for each row along the axes from `Axis` down to y.
-  template <int Axis = Dim - 1, class F>
-  CUNUFFT_HOST_DEVICE void for_each_row(F f, int64_t outer = 0, T weight = 1) const {
-    if constexpr (Axis == 0) {
-      f(outer * extents_[0], weight);
+  struct Axis {
+    int cells[Capacity];
+    T weights[Capacity];
+  };
+
+  CUNUFFT_HOST_DEVICE Axis tabulate(int axis) const {
+    Axis table;
+    CUNUFFT_UNROLL
+    for (int k = 0; k < Capacity; ++k) {
+      table.cells[k] = k == 0 ? at_[axis].first : wrap(table.cells[k - 1] + 1, extents_[axis]);
+      table.weights[k] = weights_.piece(k, at_[axis].z);
+    }
+    if (weights_.by_formula) {
+      CUNUFFT_UNROLL
+      for (int k = 0; k < Capacity; ++k) table.weights[k] = weights_.formula(k, at_[axis].z);
+    }
+    return table;
+  }
+
+  /// Calls f(cell, weight) for each cell along an axis, evaluating the weights as it goes.
+  template <int axis, class F>
+  CUNUFFT_HOST_DEVICE void along(F f) const {
+    if constexpr (axis >= Dim) {
+      f(0, T{1});
     } else {
       CUNUFFT_NO_UNROLL
-      for (int k = 0, cell = at_[Axis].first; k < weights_.width;
-           ++k, cell = wrap(cell + 1, extents_[Axis])) {
-        for_each_row<Axis - 1>(f, outer * extents_[Axis] + cell, weight * weights_(k, at_[Axis].z));
+      for (int k = 0, cell = at_[axis].first; k < weights_.width;
+           ++k, cell = wrap(cell + 1, extents_[axis])) {
+        f(cell, weights_(k, at_[axis].z));
       }
     }
+  }
+
+  constexpr int64_t plane_offset(int z) const { return int64_t{z} * extents_[1] * extents_[0]; }
+  constexpr uint32_t offset(int k, int y) const {
+    return static_cast<uint32_t>(y) * extents_[0] + x_.cells[k];
   }
 
   const KernelWeights<T>& weights_;
   const Extents& extents_;
   Placement<T> at_[Dim];
-  int columns_[Capacity];
-  T x_weights_[Capacity];
+  Axis x_;
 };
 
-/// Calls f(std::type_identity<S>) with the smallest stencil S that serves the settings.
-template <class T, class F>
+/// Calls f(std::type_identity<S>) with the smallest stencil S that serves the settings. A method that is
+/// often the fastest asks for a `tight` one, at the price of more code.
+template <class T, bool tight = false, class F>
 void with_stencil(const GriddingSettings& settings, F f) {
   with_dimension(settings.dim, [&](auto dim) {
     const auto call = [&](auto capacity) {
       f(std::type_identity<Stencil<T, decltype(dim)::value, decltype(capacity)::value>>{});
     };
-    if constexpr (std::is_same_v<T, float>) {
-      with_constant<4, 6, 8, max_width>(settings.kernel.width, call);
+    constexpr bool is_float = std::is_same_v<T, float>, is_tight = tight || decltype(dim)::value == 1;
+    if constexpr (is_float && is_tight) {
+      with_constant<4, 5, 6, 7, 8, max_width>(settings.kernel.width, call);
+    } else if constexpr (is_tight) {
+      with_constant<6, 8, 10, 12, max_width>(settings.kernel.width, call);
     } else {
-      with_constant<8, 12, max_width>(settings.kernel.width, call);
+      with_constant<7, max_width>(settings.kernel.width, call);
     }
   });
 }

@@ -127,6 +127,8 @@ struct TensorLane {
   using T = typename W::Real;
   static constexpr int slots = W::dim == 3 ? W::planes : W::planes / 8, rows = W::dim == 3 ? W::y / 8 : 1;
 
+  static constexpr int slot_step = W::dim == 3 ? 1 : 8;
+
   __device__ static int g() { return lane_id() / 4; }
   __device__ static int t() { return lane_id() % 4; }
   __device__ static int y(int j) { return 8 * j + g(); }

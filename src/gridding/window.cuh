@@ -58,10 +58,8 @@ void with_window(int index, F f) {
 struct alignas(16) Origin {
   int x, y, z, slot;
 
-  __device__ bool same_column(const Origin& other) const { return x == other.x && y == other.y; }
+  __device__ bool same_column(const Origin& other) const { return ((x ^ other.x) | (y ^ other.y)) == 0; }
 };
-
-inline constexpr Origin nowhere = {-1, 0, 0, 0};
 
 /// The run-time part of a window's layout.
 struct WindowWalk {
@@ -106,11 +104,15 @@ class Stage {
 
   /// Fills this thread's row with a point's weights.
   template <class Job>
-  __device__ void put(const Job& job, const std::array<Phase, W::dim>& phases) const {
+  __device__ void put(const Job& job, const std::array<PhaseWords, W::dim>& phases) const {
     constexpr int last = W::dim - 1;
     T* const own = row(static_cast<int>(threadIdx.x));
-    const int weight_vectors = static_cast<int>((strength(0) - row(0)) * sizeof(T) / sizeof(int4));
-    for (int i = 0; i < weight_vectors; ++i) reinterpret_cast<int4*>(own)[i] = {};
+    constexpr int step = sizeof(int4) / sizeof(T), fixed = W::z_offset + (W::dim > 1 ? W::planes : 0);
+#pragma unroll
+    for (int i = 0; i < fixed; i += step) *reinterpret_cast<int4*>(own + i) = {};
+#pragma unroll 1
+    for (int i = fixed; !W::one_warp && i < walk_.strength_offset; i += step)
+      *reinterpret_cast<int4*>(own + i) = {};
 
     int corner[W::dim], first[W::dim];
     T z[W::dim];
@@ -159,49 +161,95 @@ class Stage {
   /// Calls f(origin, first, end) for each run of the first `count` points that share a window.
   template <class F>
   __device__ void for_each_run(int count, F f) const {
-    for (int base = 0; base < count; base += warp_size) {
-      const int lane = lane_id();
+    int base = 0;
+    do {
+      const int lane = lane_id(), last_lane = min(count - base, warp_size) - 1;
       const Origin own = origins()[base + lane], next = origins()[base + min(lane + 1, warp_size - 1)];
-      const int last_lane = min(count - base, warp_size) - 1;
-      unsigned ends = __ballot_sync(
-          all_lanes, lane == last_lane || (lane < last_lane && (!own.same_column(next) || own.z != next.z)));
-      for (int first = base; ends != 0; ends &= ends - 1) {
+      const unsigned changes =
+          __ballot_sync(all_lanes, ((own.x ^ next.x) | (own.y ^ next.y) | (own.z ^ next.z)) != 0);
+      unsigned ends = (changes & ((1U << last_lane) - 1)) | 1U << last_lane;
+      int first = base;
+      do {
         const int end = base + __ffs(static_cast<int>(ends));
-        f(origins()[first], first, end);
+        const Origin origin = origins()[first];
+        f(origin, first, end);
         first = end;
-      }
-      if constexpr (W::one_warp) break;
-    }
+        ends &= ends - 1;
+      } while (ends != 0);
+      base += warp_size;
+    } while (!W::one_warp && base < count);
   }
 
-  /// How many planes the window gives up, and gains, on its way from one origin to another.
-  __device__ int planes_between(const Origin& from, const Origin& to) const {
-    if (!from.same_column(to)) return depth();
-    return static_cast<int>(min(static_cast<unsigned>(to.z - from.z), static_cast<unsigned>(depth())));
-  }
-
-  /// Calls f(slot, j, the row's first cell) for this lane's rows in the window's planes [begin, end).
-  /// The lane's rows are in the slots Lane::slot(slot), and at Lane::y(j) across.
-  template <class Lane, class Cell, class F>
-  __device__ void for_each_row(const Origin& origin, int begin, int end, const Extents& grid, Cell* cells,
-                               F f) const {
-#pragma unroll
-    for (int slot = 0; slot < Lane::slots; ++slot) {
-      const int plane = wrap(Lane::slot(slot) - origin.slot + depth(), depth());
-      if (plane < begin || plane >= end) continue;
-      const int z = W::dim > 1 ? wrap(origin.z + plane, grid[W::dim - 1]) : 0;
-#pragma unroll
-      for (int j = 0; j < Lane::rows; ++j) {
-        const int row = W::dim == 3 ? z * grid[1] + wrap(origin.y + Lane::y(j), grid[1]) : z;
-        f(slot, j, cells + int64_t{row} * grid[0]);
-      }
-    }
+  /// Calls f(base, is_new) for groups of `Size` staged points, from `base` on, that cover a run. A group
+  /// never leaves the stage, so it may hold points outside the run, or some twice: is_new(point) tells.
+  template <int Size, class F>
+  __device__ void for_each_group(int first, int end, F f) const {
+#pragma unroll 1
+    do {
+      f(min(first, capacity() - Size),
+        [&](int point) { return static_cast<unsigned>(point - first) < static_cast<unsigned>(end - first); });
+      first += Size;
+    } while (first < end);
   }
 
  private:
   __device__ static Origin* origins() { return shared_memory<Origin>(); }
 
   const WindowWalk& walk_;
+};
+
+/// Where a window is, and where in the grid this lane's cells are. They are in the slots Lane::slot(s), at
+/// Lane::y(j) and Lane::x(i) from the origin.
+template <class W, class Lane>
+class Cursor {
+ public:
+  __device__ Cursor(const Extents& grid, int depth) : grid_(grid), depth_(depth) {}
+
+  __device__ bool has_started() const { return at_.x >= 0; }
+
+  /// How many planes the window gives up, and gains, on its way to an origin.
+  __device__ int planes_to(const Origin& to) const {
+    const unsigned ahead = at_.same_column(to) ? to.z - at_.z : depth_;
+    return static_cast<int>(min(ahead, static_cast<unsigned>(depth_)));
+  }
+
+  __device__ void move_to(const Origin& to) {
+    if (!at_.same_column(to)) {
+#pragma unroll
+      for (int i = 0; i < Lane::columns; ++i) columns_[i] = wrap(to.x + Lane::x(i), grid_[0]);
+#pragma unroll
+      for (int j = 0; j < Lane::rows; ++j)
+        rows_[j] = W::dim == 3 ? static_cast<uint32_t>(wrap(to.y + Lane::y(j), grid_[1])) * grid_[0] : 0;
+    }
+    at_ = to;
+  }
+
+  /// Calls f(s, j, i, cell) for this lane's cells in `count` of the window's planes, from plane `first` on.
+  template <class Cell, class F>
+  __device__ void for_each_cell(int first, int count, Cell* cells, F f) const {
+    // Bit s is set if slot s holds one of those planes.
+    const unsigned unrotated = ((1U << count) - 1) << (first + at_.slot);
+    const unsigned slots = (unrotated | unrotated >> depth_) >> Lane::slot(0);
+    const uint32_t pitch = static_cast<uint32_t>(grid_[0]) * (W::dim == 3 ? grid_[1] : 1);
+#pragma unroll
+    for (int s = 0; s < Lane::slots; ++s) {
+      if ((slots >> (s * Lane::slot_step) & 1) == 0) continue;
+      const int ahead = wrap(Lane::slot(s) - at_.slot + depth_, depth_);
+      const auto z = static_cast<uint32_t>(W::dim > 1 ? wrap(at_.z + ahead, grid_[W::dim - 1]) : 0);
+      Cell* const plane = opaque(cells + uint64_t{z} * pitch);
+#pragma unroll
+      for (int j = 0; j < Lane::rows; ++j) {
+#pragma unroll
+        for (int i = 0; i < Lane::columns; ++i) f(s, j, i, plane + (rows_[j] + columns_[i]));
+      }
+    }
+  }
+
+ private:
+  const Extents& grid_;
+  int depth_;
+  Origin at_ = {-1, 0, 0, 0};
+  uint32_t rows_[Lane::rows] = {}, columns_[Lane::columns] = {};
 };
 
 /// The points [first, first + count) are this block's.

@@ -13,9 +13,9 @@ __device__ typename W::Real* partial_sum(const Stage<W>& stage, int point) {
 }
 
 /// `Cells` holds a warp's part of the window:
-///   Cells::Lane                       deals the window's rows to lanes;
-///   fetch(slot, j, row, x, length)    starts to load a row, from x on, from a periodic row of the grid;
-///   prepare(slot, j)                  is called for the same rows once all their loads have started;
+///   Cells::Lane                       deals the window's cells to lanes;
+///   hold(slot, j, i, value)           takes one of the lane's cells, without waiting for its load;
+///   prepare(slot, j, i)               is called for the same cells once all their loads have started;
 ///   sum(stage, first, end)            writes partial_sum() for the staged points of a run.
 template <class W, class Cells>
 __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
@@ -25,10 +25,10 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
   const Share share(walk, job.points);
   const auto transform = static_cast<int>(blockIdx.y), own = static_cast<int>(threadIdx.x);
   Cells cells{};
-  Origin at = nowhere;
-  const auto for_each_new_row = [&](int planes, auto f) {
-    stage.template for_each_row<typename Cells::Lane>(at, stage.depth() - planes, stage.depth(), job.grid,
-                                                      job.cells_of(transform), f);
+  Cursor<W, typename Cells::Lane> cursor(job.grid, stage.depth());
+  const Complex<T>* const grid = opaque(job.cells_of(transform));
+  const auto for_each_new_cell = [&](int planes, auto f) {
+    cursor.for_each_cell(stage.depth() - planes, planes, grid, f);
   };
 
   auto phases = job.template phases<W::dim>(share.point(0));
@@ -41,13 +41,13 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
     W::synchronize();
 
     stage.for_each_run(count, [&](const Origin& origin, int first, int end) {
-      const int planes = stage.planes_between(at, origin);
-      at = origin;
-      if (planes > 0) {
-        for_each_new_row(planes, [&](int slot, int j, const Complex<T>* row) {
-          cells.fetch(slot, j, row, at.x, job.grid[0]);
+      if (const int planes = cursor.planes_to(origin); planes > 0) {
+        cursor.move_to(origin);
+        for_each_new_cell(planes, [&](int slot, int j, int i, const Complex<T>* cell) {
+          cells.hold(slot, j, i, load(cell));
         });
-        for_each_new_row(planes, [&](int slot, int j, const Complex<T>*) { cells.prepare(slot, j); });
+        for_each_new_cell(planes,
+                          [&](int slot, int j, int i, const Complex<T>*) { cells.prepare(slot, j, i); });
       }
       cells.sum(stage, first, end);
     });

@@ -13,30 +13,27 @@ struct FmaCells {
 
   Complex<T> cells[Lane::slots][Lane::rows];
 
-  __device__ void fetch(int slot, int j, const Complex<T>* row, int x, int length) {
-    cells[slot][j] = load(row + wrap(x + Lane::x(), length));
-  }
-
-  __device__ void prepare(int, int) {}
+  __device__ void hold(int slot, int j, int, Complex<T> value) { cells[slot][j] = value; }
+  __device__ void prepare(int, int, int) {}
 
   /// Takes several points at a time, because summing over lanes then costs little more than for one.
   __device__ void sum(const Stage<W>& stage, int first, int end) const {
     constexpr int points = 4, lanes = warp_size / Lane::points_at_once;
-#pragma unroll 1
-    for (int base = first; base < end; base += points * Lane::points_at_once) {
+    stage.template for_each_group<points * Lane::points_at_once>(first, end, [&](int base, auto is_new) {
       const int own_first = base + points * Lane::point();
       T parts[2 * points];
 #pragma unroll
       for (int h = 0; h < points; ++h) {
-        const Complex<T> part = own_part(stage.row(min(own_first + h, end - 1)));
+        const Complex<T> part = own_part(stage.row(own_first + h));
         parts[2 * h] = part.re;
         parts[2 * h + 1] = part.im;
       }
       const T total = reduce_scatter<lanes>(parts);
       __syncwarp();
       const int which = lane_id() % lanes, point = own_first + which / 2;
-      if (which < 2 * points && point < end) partial_sum(stage, point)[which % 2] = total;
-    }
+      if (which < 2 * points && is_new(point)) partial_sum(stage, point)[which % 2] = total;
+      __syncwarp();
+    });
   }
 
   __device__ Complex<T> own_part(const T* row) const {

@@ -13,44 +13,41 @@ namespace {
 template <class W>
 struct TensorCells {
   using T = typename W::Real;
-  using Lane = TensorLane<W>;
+
   using Core = TensorCore<T, W::arithmetic>;
   using Element = typename Core::Element;
   static constexpr int depth = Core::depth, steps = W::x / (4 * depth);
 
+  struct Lane : TensorLane<W> {
+    static constexpr int columns = W::x / 4;
+    __device__ static int x(int i) { return 4 * i + Lane::t(); }
+  };
+
   /// A product's 16 rows are the real parts of a tile of 8, then their imaginary parts.
   Element cells[Lane::slots][Lane::rows][steps][2 * depth];
 
-  __device__ static int x(int step, int h) { return 4 * (depth * step + h) + Lane::t(); }
+  __device__ Element* parts_of(int slot, int j, int i) { return cells[slot][j][i / depth] + 2 * (i % depth); }
 
-  __device__ void fetch(int slot, int j, const Complex<T>* row, int first_x, int length) {
-#pragma unroll
-    for (int k = 0; k < steps * depth; ++k) {
-      const Complex<T> z = load(row + wrap(first_x + x(k / depth, k % depth), length));
-      cells[slot][j][k / depth][2 * (k % depth)] = Core::hold(z.re);
-      cells[slot][j][k / depth][2 * (k % depth) + 1] = Core::hold(z.im);
-    }
+  __device__ void hold(int slot, int j, int i, Complex<T> value) {
+    parts_of(slot, j, i)[0] = Core::hold(value.re);
+    parts_of(slot, j, i)[1] = Core::hold(value.im);
   }
 
-  __device__ void prepare(int slot, int j) {
-#pragma unroll
-    for (auto& step : cells[slot][j]) {
-#pragma unroll
-      for (Element& element : step) element = Core::left(Core::held(element));
-    }
+  __device__ void prepare(int slot, int j, int i) {
+    Element* const parts = parts_of(slot, j, i);
+    parts[0] = Core::left(Core::held(parts[0]));
+    parts[1] = Core::left(Core::held(parts[1]));
   }
 
   __device__ void sum(const Stage<W>& stage, int first, int end) const {
-#pragma unroll 1
-    for (int base = first; base < end; base += 8) {
+    stage.template for_each_group<8>(first, end, [&](int base, auto is_new) {
       Element b[steps][depth];
-      const T* const x_weights = stage.row(min(base + Lane::g(), end - 1));
+      const T* const x_weights = stage.row(base + Lane::g());
 #pragma unroll
-      for (int k = 0; k < steps * depth; ++k)
-        b[k / depth][k % depth] = Core::right(x_weights[x(k / depth, k % depth)]);
+      for (int i = 0; i < Lane::columns; ++i) b[i / depth][i % depth] = Core::right(x_weights[Lane::x(i)]);
       typename Lane::Weights weights[2];
 #pragma unroll
-      for (int i = 0; i < 2; ++i) weights[i].read(stage.row(min(base + 2 * Lane::t() + i, end - 1)));
+      for (int i = 0; i < 2; ++i) weights[i].read(stage.row(base + 2 * Lane::t() + i));
 
       // Element e of these belongs to point 2 t + e % 2, and is its real part for e < 2.
       T parts[4] = {};
@@ -71,8 +68,9 @@ struct TensorCells {
       const T total = reduce_scatter<8, 4>(parts);
       __syncwarp();
       const int e = Lane::g(), point = base + 2 * Lane::t() + e % 2;
-      if (e < 4 && point < end) partial_sum(stage, point)[e / 2] = total;
-    }
+      if (e < 4 && is_new(point)) partial_sum(stage, point)[e / 2] = total;
+      __syncwarp();
+    });
   }
 };
 

@@ -87,7 +87,7 @@ Kernel<T> fit_kernel(const KernelShape& shape) {
   return remembered(shape, [&] {
     const Function phi = shape.family == KernelFamily::prolate
                              ? Function(Prolate(shape.beta))
-                             : Function([&](Real x) { return semicircle<Real>(shape.beta, x); });
+                             : Function([&](Real x) { return semicircle<Real>(shape.beta, x, 1); });
     return Kernel<T>{fit_weights<T>(shape, phi), fit_spectrum(shape, phi)};
   });
 }

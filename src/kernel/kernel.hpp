@@ -9,7 +9,7 @@
 
 namespace cunufft {
 
-/// The semicircle kernel at x in [-1, 1], in a form that does not cancel. It is rarely used and
+/// The semicircle kernel at x = distance / radius, in a form that does not cancel. It is rarely used and
 /// long, so it stays out of line.
 template <class T>
 #ifdef __CUDACC__
@@ -17,9 +17,9 @@ __host__ __device__
     __noinline__
 #endif
         T
-        semicircle(T beta, T x) {
-  const T square = x * x;
-  return std::exp(-beta * square / (1 + std::sqrt(std::fmax(1 - square, T{0}))));
+        semicircle(T beta, T distance, T radius) {
+  const T x = distance / radius, square = x * x;
+  return square > 1 ? 0 : std::exp(-beta * square / (1 + std::sqrt(1 - square)));
 }
 
 /// A point touches `width` cells along each axis. With z in [-1, 1) its place between two cells, the
@@ -35,7 +35,7 @@ struct KernelWeights {
   T beta;
 
   CUNUFFT_HOST_DEVICE T formula(int k, T z) const {
-    return semicircle(beta, (T(2 * k + 1 - width) - z) / T(width));
+    return semicircle(beta, T(2 * k + 1 - width) - z, T(width));
   }
 
   CUNUFFT_HOST_DEVICE T piece(int k, T z) const {

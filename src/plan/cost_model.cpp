@@ -100,7 +100,8 @@ double seconds(const Workload& workload) {
   };
   const double compute = dot(workload.compute, constants.compute),
                memory = dot(workload.memory, constants.memory);
-  return workload.latency * constants.latency + std::sqrt(compute * compute + memory * memory);
+  return workload.latency * constants.latency + workload.serial +
+         std::sqrt(compute * compute + memory * memory);
 }
 
 Workload gridding_workload(const GriddingSettings& settings, const GriddingTask& task,
@@ -129,6 +130,7 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
       {traffic.grid_sectors * each_access, scattered * each_access,
        scattered * miss_rate(points * bytes / settings.groups, device) * sector_bytes * each_byte,
        (streamed + from_memory) * each_byte}};
+  if (task.direction == Direction::spread) workload.serial = 1.1 * grid_bytes * each_byte;
   for (double& term : workload.compute) term *= each_cycle;
   return workload;
 }
@@ -159,7 +161,8 @@ Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bo
     butterflies += part * cells * std::log2(grid[axis]);
   }
   const double launches = pruned ? batch * (1 + 2 * last) : problem.dim;
-  const double filled = 1 + 2 * real_volume(problem.modes) / real_volume(grid);
+  const double filled = (problem.type == 1 ? 0 : 1) +
+                        (problem.type == 1 ? 2 : 1) * real_volume(problem.modes) / real_volume(grid);
   const double missed = miss_rate(cells * problem.complex_bytes(), device);
   return {2 * fft_step + problem.is_double,
           (2 + launches) * microsecond,

@@ -9,12 +9,13 @@
 namespace cunufft {
 
 /// Each term is in seconds for a constant of 1. The compute terms add up, and so do the memory terms; the
-/// two sums mostly overlap, and the time is `latency` plus their hypotenuse.
+/// two sums mostly overlap, and the time is `latency` and `serial` plus their hypotenuse.
 struct Workload {
   int variant = 0;  ///< The row of constants: see variant_count.
   double latency = 0;
   std::array<double, 4> compute = {};
   std::array<double, 4> memory = {};
+  double serial = 0;  ///< A memset, which runs at the speed of memory and needs no constant.
 };
 
 /// Rows: the steps below, then GM, GM-sort and SM by direction, precision and dimension, then the windows.
@@ -32,7 +33,7 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
 Workload sort_workload(const GriddingSettings& settings, const GriddingTask& task,
                        const DeviceProperties& device);
 
-/// The FFT, the deconvolution and the zero fill, for one batch.
+/// The FFT and the deconvolution, for one batch.
 Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bool pruned,
                       const DeviceProperties& device);
 

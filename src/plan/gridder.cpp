@@ -7,6 +7,12 @@
 namespace cunufft {
 namespace {
 
+Folding from_first_cells(const GriddingSettings& settings, Folding folding) {
+  for (int axis = 0; axis < settings.dim; ++axis)
+    folding[axis].shift += first_cell_shift(settings.grid[axis], settings.kernel.width);
+  return with_widths(settings, folding);
+}
+
 template <class Launcher>
 Launcher select(const GriddingSettings& settings, Launcher global, Launcher shared, Launcher fma,
                 Launcher tensor) {
@@ -28,7 +34,7 @@ Gridder<T>::Gridder(const Executor& executor, const GriddingSettings& settings,
     : executor_(executor),
       settings_(settings),
       weights_(fit_kernel<T>(settings.kernel).weights),
-      points_(executor, coordinates, with_widths(settings, folding),
+      points_(executor, coordinates, from_first_cells(settings, folding),
               settings.sorted ? std::optional(settings.binning()) : std::nullopt) {}
 
 template <class T>

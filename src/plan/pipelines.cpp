@@ -1,6 +1,7 @@
 #include "plan/pipelines.hpp"
 
 #include <numbers>
+#include <utility>
 
 #include "direct/direct.hpp"
 #include "plan/gridder.hpp"

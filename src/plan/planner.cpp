@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <span>
+#include <utility>
 
 #include "device/error.hpp"
 #include "kernel/error_model.hpp"
@@ -57,7 +58,8 @@ class Planner {
     }
     if (found.empty()) {
       fail(CUNUFFT_ERR_GRID_TOO_LARGE,
-           "the fine grid would be past the limits of 2^30 cells an axis, 2^34 cells and 2^32 bins",
+           "the fine grid would be past the limits of 2^30 cells an axis, 2^32 an x-y plane, 2^34 in all, "
+           "and 2^32 bins",
            problem.type == 3 ? ": the range of the points times that of the targets is too large" : "");
     }
     return found;
@@ -223,7 +225,9 @@ class Planner {
       if (!(wanted <= max_grid_length)) return std::nullopt;
       grid[axis] = static_cast<int>(round(static_cast<int64_t>(wanted)));
     }
-    return real_volume(grid) <= max_grid_cells ? std::optional(grid) : std::nullopt;
+    return real_volume(grid) <= max_grid_cells && 1.0 * grid[0] * grid[1] < max_plane_cells
+               ? std::optional(grid)
+               : std::nullopt;
   }
 
   const DeviceProperties& device_;

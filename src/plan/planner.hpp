@@ -10,7 +10,7 @@
 namespace cunufft {
 
 inline constexpr int max_grid_length = 1 << 30;
-inline constexpr double max_grid_cells = 0x1p34;
+inline constexpr double max_plane_cells = 0x1p32, max_grid_cells = 0x1p34;
 
 /// Every way to do the problem within its constraints and its tolerance, or as near to the tolerance as
 /// any way comes. Throws if there is none.

@@ -16,7 +16,7 @@ namespace cunufft {
 struct Binning {
   Extents grid = {1, 1, 1};
   Extents bin = {1, 1, 1};
-  int width = 0;
+
   int groups = 1;
 
   constexpr Extents counts() const {

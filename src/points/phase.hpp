@@ -15,6 +15,17 @@ using Phase = uint64_t;
 
 inline constexpr Phase half_turn = Phase{1} << 63;
 
+/// A phase as it is stored. Joining the words needs them both, so a prefetch leaves them apart.
+struct PhaseWords {
+  uint32_t high, low;
+
+  constexpr Phase joined() const { return Phase{high} << 32 | low; }
+};
+
+constexpr PhaseWords split(Phase phase) {
+  return {static_cast<uint32_t>(phase >> 32), static_cast<uint32_t>(phase)};
+}
+
 /// A narrow phase keeps only its high word, and stands for the middle of that word's interval.
 inline constexpr uint32_t implied_low_word = 1U << 31;
 
@@ -67,18 +78,21 @@ struct Placement {
   T z;        ///< The argument of KernelWeights; NaN for a coordinate that is not finite.
 };
 
-/// Cell j of `cells` lies at the phase j / cells.
+/// Cell j of `cells` lies at the phase j / cells. Adding this to a point's phase, as setpts does, moves it
+/// back by width / 2 - 1 cells, into the first cell that it touches.
+inline Phase first_cell_shift(int cells, int width) {
+  __extension__ using Wide = unsigned __int128;
+  return -static_cast<Phase>((static_cast<Wide>(width - 2) << 63) / static_cast<Wide>(cells));
+}
+
+/// For a phase that includes that shift. Its product with `cells` has 32 whole and 64 fraction bits.
 template <class T>
-CUNUFFT_HOST_DEVICE Placement<T> place(Phase phase, int cells, int width) {
-  // phase * cells - (width / 2 - 1) has 32 whole and 64 fraction bits.
+CUNUFFT_HOST_DEVICE Placement<T> place(PhaseWords phase, int cells) {
   const auto n = static_cast<uint32_t>(cells);
-  const uint64_t low = uint64_t{static_cast<uint32_t>(phase)} * n;
-  const uint64_t high = (phase >> 32) * n + ((low >> 32) - (static_cast<uint64_t>(width - 2) << 31));
-  int first = static_cast<int32_t>(high >> 32);
-  CUNUFFT_NO_UNROLL
-  while (first < 0) first += cells;  // More than once only on a grid narrower than the kernel.
+  const uint64_t low = uint64_t{phase.low} * n, high = uint64_t{phase.high} * n + (low >> 32);
   const T z = half_turns<T>((high << 32 | static_cast<uint32_t>(low)) ^ half_turn);
-  return {first, phase == not_finite ? std::numeric_limits<T>::quiet_NaN() : z};
+  return {static_cast<int>(high >> 32),
+          phase.joined() == not_finite ? std::numeric_limits<T>::quiet_NaN() : z};
 }
 
 }  // namespace cunufft

@@ -27,7 +27,7 @@ struct MakeKeys {
   Extents grid, bin_counts;
   std::array<Divisor, 3> bin;
   Divisor group;
-  int width;
+
   uint32_t *keys, *indices;
   Packed<T, Dim>* packed;  ///< Null in 1D.
 
@@ -37,7 +37,7 @@ struct MakeKeys {
     CUNUFFT_UNROLL
     for (int digit = 0; digit < Dim; ++digit) {
       const int axis = Dim == 3 && digit < 2 ? 1 - digit : digit;
-      const int cell = place<T>(folding[axis](point.x[axis]), grid[axis], width).first;
+      const int cell = place<T>(split(folding[axis](point.x[axis])), grid[axis]).first;
       key = key * bin_counts[axis] + bin[axis].quotient(cell);
     }
     keys[i] = key;
@@ -59,9 +59,9 @@ struct StorePhases {
     const auto point = packed != nullptr ? packed[source] : pack<T, Dim>(coordinates, source);
     CUNUFFT_UNROLL
     for (int axis = 0; axis < Dim; ++axis) {
-      const Phase phase = folding[axis](point.x[axis]);
-      high[axis][i] = static_cast<uint32_t>(phase >> 32);
-      if (low[axis] != nullptr) low[axis][i] = static_cast<uint32_t>(phase);
+      const PhaseWords phase = split(folding[axis](point.x[axis]));
+      high[axis][i] = phase.high;
+      if (low[axis] != nullptr) low[axis][i] = phase.low;
     }
   }
 };
@@ -79,7 +79,7 @@ Buffer<uint32_t> bin_order(const Executor& executor, const Coordinates<T>& coord
                        .bin_counts = binning.counts(),
                        .bin = {Divisor(binning.bin[0]), Divisor(binning.bin[1]), Divisor(binning.bin[2])},
                        .group = Divisor(ceil_div(count, binning.groups)),
-                       .width = binning.width,
+
                        .keys = keys.data(),
                        .indices = indices.data(),
                        .packed = packed});

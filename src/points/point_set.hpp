@@ -30,9 +30,8 @@ struct PointsView {
     return order != nullptr ? static_cast<int>(read(order + i)) : i;
   }
 
-  CUNUFFT_HOST_DEVICE Phase phase(int axis, int i) const {
-    return Phase{read(high[axis] + i)} << 32 |
-           (low[axis] != nullptr ? read(low[axis] + i) : implied_low_word);
+  CUNUFFT_HOST_DEVICE PhaseWords phase(int axis, unsigned i) const {
+    return {read(high[axis] + i), low[axis] != nullptr ? read(low[axis] + i) : implied_low_word};
   }
 
  private:

@@ -11,7 +11,7 @@ __global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
     const __grid_constant__ SpreadJob<T> job, const __grid_constant__ Tiling tiling) {
   constexpr int dim = Stencil::dim;
   struct Point {
-    std::array<Phase, dim> phases;
+    std::array<PhaseWords, dim> phases;
     Complex<T> strength;
   };
   const auto transform = static_cast<int>(blockIdx.y);
@@ -33,8 +33,7 @@ __global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
 
     // A thread clears the same cells that it reads here, so the next subproblem needs no barrier first.
     tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t in_grid) {
-      const Complex<T> sum = load(tile + cell);
-      if (sum.re != 0 || sum.im != 0) add_to_global(job.cells_of(transform) + in_grid, sum);
+      add_to_global(job.cells_of(transform) + in_grid, load(tile + cell));
     });
   });
 }

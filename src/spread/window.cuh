@@ -6,9 +6,9 @@
 namespace cunufft {
 
 /// `Sums` holds a warp's part of the window:
-///   Sums::Lane                        deals the window's rows to lanes;
+///   Sums::Lane                        deals the window's cells to lanes;
 ///   add(stage, first, end)            adds the staged points of a run;
-///   flush(slot, j, row, x, length)    adds a row, from x on, to a periodic row of the grid, and clears it.
+///   flush(slot, j, i, cell)           adds one of the lane's cells to the grid, and clears it.
 template <class W, class Sums>
 __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
     const __grid_constant__ SpreadJob<typename W::Real> job, const __grid_constant__ WindowWalk walk) {
@@ -17,15 +17,15 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   const Share share(walk, job.points);
   const auto transform = static_cast<int>(blockIdx.y);
   Sums sums{};
-  Origin at = nowhere;
+  Cursor<W, typename Sums::Lane> cursor(job.grid, stage.depth());
+  Complex<T>* const cells = opaque(job.cells_of(transform));
   const auto retire = [&](int planes) {
-    stage.template for_each_row<typename Sums::Lane>(
-        at, 0, planes, job.grid, job.cells_of(transform),
-        [&](int slot, int j, Complex<T>* row) { sums.flush(slot, j, row, at.x, job.grid[0]); });
+    cursor.for_each_cell(0, planes, cells,
+                         [&](int slot, int j, int i, Complex<T>* cell) { sums.flush(slot, j, i, cell); });
   };
 
   // Loads run one round ahead of their use, and the index that a strength's load depends on runs two.
-  std::array<Phase, W::dim> phases;
+  std::array<PhaseWords, W::dim> phases;
   Complex<T> strength;
   int index = job.points.index(share.point(0));
   const auto fetch = [&](int done) {
@@ -35,7 +35,8 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   };
   if (stage.thread_has_row()) fetch(0);
 
-  for (int done = 0; done < share.count; done += stage.capacity()) {
+  int done = 0;
+  do {
     if (stage.thread_has_row()) {
       stage.put(job, phases);
       store(reinterpret_cast<Complex<T>*>(stage.strength(static_cast<int>(threadIdx.x))),
@@ -46,13 +47,15 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
 
     stage.for_each_run(min(share.count - done, stage.capacity()),
                        [&](const Origin& origin, int first, int end) {
-                         const int planes = stage.planes_between(at, origin);
-                         if (planes > 0 && at.x != nowhere.x) retire(planes);
-                         at = origin;
+                         if (const int planes = cursor.planes_to(origin); planes > 0) {
+                           retire(cursor.has_started() ? planes : 0);
+                           cursor.move_to(origin);
+                         }
                          sums.add(stage, first, end);
                        });
     W::synchronize();
-  }
+    done += stage.capacity();
+  } while (done < share.count);
   retire(stage.depth());
 }
 

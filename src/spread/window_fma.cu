@@ -27,10 +27,8 @@ struct FmaSums {
     }
   }
 
-  __device__ void flush(int slot, int j, Complex<T>* row, int x, int length) {
-    Complex<T>& sum = sums[slot][j];
-    if (sum.re != 0 || sum.im != 0) add_to_global(row + wrap(x + Lane::x(), length), sum);
-    sum = {};
+  __device__ void flush(int slot, int j, int, Complex<T>* cell) {
+    flush_to_global(cell, sums[slot][j].re, sums[slot][j].im);
   }
 };
 

@@ -11,28 +11,34 @@ namespace {
 template <class W>
 struct TensorSums {
   using T = typename W::Real;
-  using Lane = TensorLane<W>;
+
   using Core = TensorCore<T, W::arithmetic>;
-  static constexpr int depth = Core::depth, row_tiles = Lane::slots * Lane::rows, column_tiles = W::x / 4;
+  static constexpr int depth = Core::depth, column_tiles = W::x / 4;
+
+  // A product's 8 columns are the scalars of 4 cells, ordered so that each atomic instruction covers
+  // adjacent bytes. Floats are added as (re, im) pairs, and a lane has one cell. Doubles are added singly,
+  // and a lane has the same part of two cells.
   static constexpr bool adds_pairs = std::is_same_v<T, float>;
-
-  /// A product covers two tiles of rows, and the 8 scalars of 4 cells.
-  T sums[row_tiles / 2][column_tiles][4];
-
-  /// Which of those scalars a column is. Each atomic instruction should cover adjacent bytes: floats go
-  /// as (re, im) pairs, and doubles singly.
   __device__ static int scalar(int column) { return adds_pairs ? column : column / 2 + 4 * (column % 2); }
+
+  struct Lane : TensorLane<W> {
+    static constexpr int columns = adds_pairs ? column_tiles : 2 * column_tiles;
+    __device__ static int x(int i) { return adds_pairs ? 4 * i + Lane::t() : 2 * i + Lane::t() / 2; }
+  };
+
+  /// A product covers two tiles of rows.
+  static constexpr int row_tiles = Lane::slots * Lane::rows;
+  T sums[row_tiles / 2][column_tiles][4];
 
   __device__ void add(const Stage<W>& stage, int first, int end) {
     const int cell = scalar(Lane::g()) / 2, part = scalar(Lane::g()) % 2;
-#pragma unroll 1
-    for (int base = first; base < end; base += 4 * depth) {
+    stage.template for_each_group<4 * depth>(first, end, [&](int base, auto is_new) {
       typename Core::Element b[column_tiles][depth];
       typename Lane::Weights weights[depth];
 #pragma unroll
       for (int h = 0; h < depth; ++h) {
-        const int wanted = base + depth * Lane::t() + h, point = min(wanted, end - 1);
-        const T strength = wanted < end ? stage.strength(point)[part] : 0;
+        const int point = base + depth * Lane::t() + h;
+        const T given = stage.strength(point)[part], strength = is_new(point) ? given : 0;
         weights[h].read(stage.row(point));
 #pragma unroll
         for (int i = 0; i < column_tiles; ++i)
@@ -49,26 +55,15 @@ struct TensorSums {
 #pragma unroll
         for (int i = 0; i < column_tiles; ++i) Core::multiply_add(sums[pair][i], a, b[i]);
       }
-    }
+    });
   }
 
-  __device__ void flush(int slot, int j, Complex<T>* row, int x, int length) {
-    const int tile = slot * Lane::rows + j;
-#pragma unroll
-    for (int i = 0; i < column_tiles; ++i) {
-      T* const own = sums[tile / 2][i] + 2 * (tile % 2);
-      if constexpr (adds_pairs) {
-        if (own[0] != 0 || own[1] != 0)
-          add_to_global(row + wrap(x + 4 * i + Lane::t(), length), {own[0], own[1]});
-      } else {
-#pragma unroll
-        for (int e = 0; e < 2; ++e) {
-          const int s = scalar(2 * Lane::t() + e);
-          if (own[e] != 0)
-            atomicAdd(reinterpret_cast<T*>(row + wrap(x + 4 * i + s / 2, length)) + s % 2, own[e]);
-        }
-      }
-      own[0] = own[1] = 0;
+  __device__ void flush(int slot, int j, int i, Complex<T>* cell) {
+    const int tile = slot * Lane::rows + j, half = 2 * (tile % 2);
+    if constexpr (adds_pairs) {
+      flush_to_global(cell, sums[tile / 2][i][half], sums[tile / 2][i][half + 1]);
+    } else {
+      flush_to_global(&cell->re + Lane::t() % 2, sums[tile / 2][i / 2][half + i % 2]);
     }
   }
 };
