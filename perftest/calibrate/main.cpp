@@ -42,14 +42,19 @@ double time(Step step) {
   return 1e-3 * least;
 }
 
-std::string name_of(const GriddingSettings& settings, const GriddingTask& task) {
-  std::string name = text(settings.dim) + (task.direction == Direction::spread ? "D spread " : "D interp ");
-  if (settings.method == Method::global_memory) return name + (settings.sorted ? "GM-sort" : "GM");
-  if (settings.method == Method::shared_memory) return name + "SM";
+/// The rows of a family are alike, so that fit.py can lean on it where a row has few samples.
+struct Name {
+  std::string family, row = family;
+};
+
+Name name_of(const GriddingSettings& settings, const GriddingTask& task) {
+  const std::string step = text(settings.dim) + (task.direction == Direction::spread ? "D spread " : "D interp ");
+  if (settings.method == Method::global_memory) return {step + (settings.sorted ? "GM-sort" : "GM")};
+  if (settings.method == Method::shared_memory) return {step + "SM"};
   const WindowShape& shape = window_shapes[settings.window];
   constexpr const char* arithmetics[] = {"FMA ", "tensor ", "coarse "};
-  return name + arithmetics[static_cast<int>(shape.arithmetic)] + text(shape.x) + "x" + text(shape.y) + "x" +
-         text(shape.planes);
+  return {step + "RW", step + arithmetics[static_cast<int>(shape.arithmetic)] + text(shape.x) + "x" + text(shape.y) + "x" +
+         text(shape.planes)};
 }
 
 template <class T>
@@ -99,7 +104,7 @@ class Sampler {
       const FineGrid<T> fine(gpu,
                              {{dim, problem.modes}, grid, transform_kernel(6, 1.2, false), batch, pruned});
       const double taken = time([&] { fine.from_modes(input(), batch, 1); });
-      report("FFT", fft_workload(problem, grid, batch, pruned, device_), taken,
+      report({"FFT"}, fft_workload(problem, grid, batch, pruned, device_), taken,
              {{"grid", grid}, {"batch", batch}, {"pruned", pruned}});
     }
   }
@@ -113,7 +118,7 @@ class Sampler {
     plan.set_points(coordinates(dim, points), coordinates(dim, type == 3 ? outputs : 0));
     const double taken =
         time([&] { type == 2 ? plan.execute(output(0), input()) : plan.execute(input(), output(0)); });
-    report("direct type " + text(type), direct_workload(plan.problem(), device_), taken, {});
+    report({"direct type " + text(type)}, direct_workload(plan.problem(), device_), taken, {});
   }
 
  private:
@@ -125,7 +130,7 @@ class Sampler {
     std::optional<Gridder<T>> gridder;
     const auto set_points = [&] { gridder.emplace(gpu, choice, coordinates(choice.dim, task.points)); };
     if (chance(0.2)) {
-      report("setpts", sort_workload(choice, task, device_), time(set_points), details);
+      report({"setpts"}, sort_workload(choice, task, device_), time(set_points), details);
     } else {
       set_points();
     }
@@ -139,10 +144,10 @@ class Sampler {
     report(name_of(choice, task), gridding_workload(choice, task, device_), taken, details);
   }
 
-  static void report(const std::string& name, const Workload& workload, double taken, const Json& details) {
-    std::cout << Json{{"name", (is_double ? "double " : "float ") + name},
-                      {"variant", workload.variant},
-                      {"variants", variant_count},
+  static void report(const Name& name, const Workload& workload, double taken, const Json& details) {
+    const std::string precision = is_double ? "double " : "float ";
+    std::cout << Json{{"name", precision + name.row}, {"family", precision + name.family},
+{"variant", workload.variant},
                       {"latency", workload.latency},
                       {"compute", workload.compute},
                       {"memory", workload.memory},
@@ -201,6 +206,10 @@ int main(int argc, char** argv) try {
   int duration = 60;
   app.add_option("--seconds", duration, "How long to sample")->capture_default_str();
   CLI11_PARSE(app, argc, argv);
+
+  cudaDeviceProp device{};
+  cunufft::check(cudaGetDeviceProperties(&device, 0), "looking for a GPU");
+  std::cout << Json{{"device", device.name}, {"variants", cunufft::variant_count}} << '\n';
 
   Sampler<float> floats;
   Sampler<double> doubles;
