@@ -7,8 +7,9 @@
 namespace cunufft {
 namespace {
 
-/// A narrow phase is off by 2^-32 / sqrt(12) turns, and a typical frequency is N / sqrt(12).
-constexpr double phase_error_per_mode = 2 * std::numbers::pi * 0x1p-32 / 12;
+/// A narrow phase is off by 2^-32 / sqrt(12) turns, and a typical frequency is N / sqrt(12). The first
+/// factor is room for chance.
+constexpr double phase_error_per_mode = 1.15 * 2 * std::numbers::pi * 0x1p-32 / 12;
 
 /// A chain of float additions is off by this times the square root of its length.
 constexpr double chain_error = 2.5e-8;
@@ -32,6 +33,8 @@ double total_error(const KernelError& kernel, bool is_double, Direction directio
 
 std::array<bool, 3> wide_axes(const Problem& problem, const Extents& modes, double tol) {
   std::array<bool, 3> wide = {};
+  // This keeps three wide axes, at 28 bytes a point, past the largest grid.
+  if (!problem.is_double) tol = std::max(tol, 3e-6);
   for (int axis = 0; axis < problem.dim; ++axis) wide[axis] = phase_error_per_mode * modes[axis] > tol / 8;
   return wide;
 }
@@ -79,6 +82,8 @@ const KernelError& KernelChooser::error_of(int width) {
   if (!errors_[width]) {
     errors_[width] = kernel_error(width, upsampling_, problem_.forced.by_formula, problem_.dim, bands_);
     errors_[width]->noise_gain *= later_gain_;
+    // A point's error depends on its place in its cell, and a few points may all be badly placed.
+    errors_[width]->aliasing *= std::min(2.0, 1 + 10 / std::sqrt(problem_.points));
   }
   return *errors_[width];
 }
