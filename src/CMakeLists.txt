@@ -20,7 +20,8 @@ add_library(cunufft_core OBJECT
   interp/window_tensor.cu
   interp/window_fma.cu
   interp/global.cu
-  points/sort.cu
+  points/bucket_sort.cu
+  points/radix_sort.cu
   points/bounds.cu
   points/point_set.cu
   direct/type1.cu

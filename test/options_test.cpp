@@ -59,7 +59,9 @@ TEST_P(Options, MethodSortAndTensorCores) {
   for (const int method : {CUNUFFT_METHOD_SHARED_MEMORY, CUNUFFT_METHOD_REGISTER_WINDOW}) {
     const cunufft_plan_info info = chosen({.method = method, .no_tensor_cores = 1});
     EXPECT_EQ(info.method, on_gpu() ? method : CUNUFFT_METHOD_GLOBAL_MEMORY);
-    EXPECT_EQ(info.sorted, 1);
+    // A grid that fits in shared memory is a single bin.
+    EXPECT_EQ(info.sorted, !on_gpu() || method == CUNUFFT_METHOD_REGISTER_WINDOW ||
+                               !std::ranges::equal(info.bin_size, info.fine_grid));
     EXPECT_EQ(info.tensor_cores, 0);
   }
   for (const int sort : {0, 1}) {

@@ -69,10 +69,10 @@ class Variants : public DeviceTest {
       const GriddingSettings& used = settings.gridding;
       expect_none(
           format("error %.2e > %.2e | %s | tol=%.2g method=%d sorted=%d window=%d warps=%d w=%d sigma=%.2f "
-                 "bins=%dx%dx%d groups=%d share=%d pruned=%d",
+                 "bins=%dx%dx%d groups=%d tiled=%d share=%d pruned=%d",
                  error, bound, describe(shape).c_str(), asked.tol, static_cast<int>(used.method), used.sorted,
                  used.window, used.warps, used.kernel.width, settings.upsampling, used.bin[0], used.bin[1],
-                 used.bin[2], used.groups, used.share, settings.pruned));
+                 used.bin[2], used.groups, used.tiled, used.share, settings.pruned));
     }
   }
 };
@@ -98,10 +98,13 @@ INSTANTIATE_TEST_SUITE_P(, EveryKernel, testing::ValuesIn(each_kind({1, 2})),
                          testing::PrintToStringParamName());
 
 /// Turns on what the planner keeps for large problems.
-void as_if_large(Settings& settings) {
+void as_if_large(Settings& settings, int type, bool on_gpu) {
   GriddingSettings& gridding = settings.gridding;
   if (gridding.method == Method::register_window) gridding.share = 4 * gridding.staged;
-  if (gridding.sorted && gridding.method != Method::shared_memory) gridding.groups = 2;
+  if (gridding.sorted && gridding.method != Method::shared_memory) {
+    gridding.tiled = type == 2 && on_gpu && gridding.kernel.width % 2 == 1;
+    gridding.groups = gridding.tiled ? 1 : 2;
+  }
   std::fill_n(gridding.wide.begin(), gridding.dim, true);
 }
 
@@ -126,7 +129,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
         const int size = is_window ? gridding.warps : gridding.kernel.width;
         if (!done.emplace(gridding.method, gridding.sorted, gridding.window, size).second) continue;
         if (is_window) windows.insert(gridding.window);
-        if (dense) as_if_large(settings);
+        if (dense) as_if_large(settings, shape.type, on_gpu());
         settings.pruned = dense && gridding.dim > 1;
         fresh.push_back(settings);
       }
@@ -154,6 +157,30 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
                          window.is_double != shape.single() && window.dim == shape.dim() &&
                          (window.arithmetic == Arithmetic::fma || has_tensor_cores);
     EXPECT_EQ(windows.contains(index), applies) << "window " << index;
+  }
+}
+
+// Several tiles of points, in buckets that fit a tile or overflow it, and in tiled order or groups.
+TEST_P(EveryKernel, OfSorting) {
+  for (const int type : {GetParam().type, 3}) {
+    Case shape = usual_case();
+    shape.type = type;
+    shape.layout = GetParam().type == 1 ? Layout::clustered : Layout::uniform;
+    shape.points = type == 3 ? 50 : 2 * sort_tile + 77;
+    shape.targets = 2 * sort_tile + 5;
+    shape.ntransf = 2;
+    const Constraints forced = {.method = Method::register_window, .upsampling = 2};
+    run_selected(Problem(shape), usual_tol(), forced, worst_case_factor,
+                 [&](const std::vector<Settings>& all) {
+                   std::vector<Settings> picked(3, all.front());
+                   const auto large = [&](int i) -> GriddingSettings& {
+                     return type == 3 ? picked[i].inner : picked[i].gridding;
+                   };
+                   large(1).groups = 3;
+                   large(2).tiled = type != 1;
+                   std::fill_n(large(2).wide.begin(), shape.dim(), true);
+                   return picked;
+                 });
   }
 }
 

@@ -48,13 +48,14 @@ struct Name {
 };
 
 Name name_of(const GriddingSettings& settings, const GriddingTask& task) {
-  const std::string step = text(settings.dim) + (task.direction == Direction::spread ? "D spread " : "D interp ");
+  const std::string step =
+      text(settings.dim) + (task.direction == Direction::spread ? "D spread " : "D interp ");
   if (settings.method == Method::global_memory) return {step + (settings.sorted ? "GM-sort" : "GM")};
   if (settings.method == Method::shared_memory) return {step + "SM"};
   const WindowShape& shape = window_shapes[settings.window];
   constexpr const char* arithmetics[] = {"FMA ", "tensor ", "coarse "};
-  return {step + "RW", step + arithmetics[static_cast<int>(shape.arithmetic)] + text(shape.x) + "x" + text(shape.y) + "x" +
-         text(shape.planes)};
+  return {step + "RW", step + arithmetics[static_cast<int>(shape.arithmetic)] + text(shape.x) + "x" +
+                           text(shape.y) + "x" + text(shape.planes)};
 }
 
 template <class T>
@@ -126,7 +127,7 @@ class Sampler {
   void time_gridding(const GriddingSettings& choice, const GriddingTask& task, bool is_first) {
     Json details = {{"grid", choice.grid},          {"points", task.points}, {"batch", task.batch},
                     {"width", choice.kernel.width}, {"bin", choice.bin},     {"groups", choice.groups},
-                    {"warps", choice.warps}};
+                    {"warps", choice.warps},        {"tiled", choice.tiled}};
     std::optional<Gridder<T>> gridder;
     const auto set_points = [&] { gridder.emplace(gpu, choice, coordinates(choice.dim, task.points)); };
     if (chance(0.2)) {
@@ -146,8 +147,9 @@ class Sampler {
 
   static void report(const Name& name, const Workload& workload, double taken, const Json& details) {
     const std::string precision = is_double ? "double " : "float ";
-    std::cout << Json{{"name", precision + name.row}, {"family", precision + name.family},
-{"variant", workload.variant},
+    std::cout << Json{{"name", precision + name.row},
+                      {"family", precision + name.family},
+                      {"variant", workload.variant},
                       {"latency", workload.latency},
                       {"compute", workload.compute},
                       {"memory", workload.memory},

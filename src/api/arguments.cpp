@@ -181,7 +181,7 @@ void check_array(const Executor& executor, const char* name, const void* array, 
   if (attributes.type == cudaMemoryTypeUnregistered) {
     if (!executor.properties().reads_pageable_memory)
       refuse(" is pageable host memory or no memory at all, which the GPU cannot read");
-  } else if (attributes.devicePointer == nullptr) {
+  } else if (attributes.device != executor.device && attributes.devicePointer == nullptr) {
     refuse(" is on device ", attributes.device, ", which the plan's device ", executor.device,
            " cannot read");
   }

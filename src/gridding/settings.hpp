@@ -27,14 +27,15 @@ struct GriddingSettings {
 
   bool sorted = false;
   Extents bin = {1, 1, 1};
-  int groups = 1;  ///< See Binning.
-  int share = 0;   ///< SM and RW: the points that one block takes.
+  int groups = 1;      ///< See Binning.
+  bool tiled = false;  ///< Likewise.
+  int share = 0;       ///< SM and RW: the points that one block takes.
 
   int window = -1;  ///< RW: an index into window_shapes.
   int warps = 1;    ///< RW: the warps that share one window.
   int staged = 0;   ///< RW: the points whose weights are in shared memory at once.
 
-  Binning binning() const { return {grid, bin, groups}; }
+  Binning binning() const { return {grid, bin, groups, tiled, method == Method::shared_memory}; }
 
   /// SM: the cells that the points of one bin can touch.
   Extents tile() const {

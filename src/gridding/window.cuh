@@ -111,7 +111,7 @@ class Stage {
 #pragma unroll
     for (int i = 0; i < fixed; i += step) *reinterpret_cast<int4*>(own + i) = {};
 #pragma unroll 1
-    for (int i = fixed; !W::one_warp && i < walk_.strength_offset; i += step)
+    for (int i = round_up(fixed, step); !W::one_warp && i < walk_.strength_offset; i += step)
       *reinterpret_cast<int4*>(own + i) = {};
 
     int corner[W::dim], first[W::dim];

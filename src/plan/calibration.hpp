@@ -1,10 +1,7 @@
 #pragma once
 #include "plan/cost_model.hpp"
 namespace cunufft {
-struct Calibration {
-  double latency;
-  std::array<double, 4> compute, memory;
-};
+
 inline constexpr auto calibration = [] {
   std::array<Calibration, variant_count> t{};
   for (int p = 0; p < 2; ++p) {

@@ -119,18 +119,18 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
                              (settings.sorted ? std::min(moved, grid_bytes * settings.groups) : moved);
   const double streamed = points * (bytes + settings.dim * bytes / 2);
   const double scattered = settings.sorted ? points : 0;
+  const double missed = settings.tiled ? 0 : miss_rate(points * bytes / settings.groups, device);
 
   const double each_cycle = task.batch * cycle(device, task.is_double),
                each_access = task.batch * cycle(device);
   const double each_byte = task.batch / device.bytes_per_second;
-  Workload workload{
-      variant_of(settings, task),
-      microsecond,
-      traffic.cycles,
-      {traffic.grid_sectors * each_access, scattered * each_access,
-       scattered * miss_rate(points * bytes / settings.groups, device) * sector_bytes * each_byte,
-       (streamed + from_memory) * each_byte}};
+  Workload workload{variant_of(settings, task),
+                    microsecond,
+                    traffic.cycles,
+                    {traffic.grid_sectors * each_access, scattered * each_access,
+                     scattered * missed * sector_bytes * each_byte, (streamed + from_memory) * each_byte}};
   if (task.direction == Direction::spread) workload.serial = 1.1 * grid_bytes * each_byte;
+  if (settings.tiled) workload.serial = 1.3 * points * (2 * bytes + 2) * each_byte + 3 * microsecond;
   for (double& term : workload.compute) term *= each_cycle;
   return workload;
 }
@@ -138,14 +138,21 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
 Workload sort_workload(const GriddingSettings& settings, const GriddingTask& task,
                        const DeviceProperties& device) {
   const double points = task.points, coordinate_bytes = points * settings.dim * task.complex_bytes() / 2;
-  const int passes = settings.sorted ? ceil_div(settings.binning().key_bits(), 8) : 0;
-  const double sorted = passes > 0 ? points : 0, each_byte = 1 / device.bytes_per_second;
-  const double missed = sorted * miss_rate(coordinate_bytes / settings.groups, device);
-  return {2 * sort_step + task.is_double,
-          (passes > 0 ? 4 + 2 * passes : 1) * microsecond,
-          {},
-          {coordinate_bytes * (passes > 0 ? 2.5 : 1) * each_byte, sorted * passes * cycle(device),
-           sorted * cycle(device), missed * sector_bytes * each_byte}};
+  const double record_bytes = 4 * points * (1 + settings.dim + std::ranges::count(settings.wide, true));
+  const double each_byte = 1 / device.bytes_per_second;
+  Workload workload{2 * sort_step + task.is_double, microsecond, {}, {coordinate_bytes * each_byte}};
+  if (!settings.sorted) return workload;
+  if (const auto buckets = settings.binning().buckets(task.points)) {
+    workload.latency = 8 * microsecond;
+    workload.memory[1] = record_bytes * each_byte;
+    workload.compute = {points * cycle(device), 1.0 * buckets->count * sort_tile * cycle(device)};
+  } else {
+    const int passes = ceil_div(settings.binning().key_bits(), 8);
+    workload.latency = (8 + 4 * passes) * microsecond;
+    workload.memory[2] = points * passes * cycle(device);
+    workload.memory[3] = points * (1 + miss_rate(coordinate_bytes, device)) * sector_bytes * each_byte;
+  }
+  return workload;
 }
 
 Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bool pruned,

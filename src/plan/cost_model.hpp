@@ -15,7 +15,13 @@ struct Workload {
   double latency = 0;
   std::array<double, 4> compute = {};
   std::array<double, 4> memory = {};
-  double serial = 0;  ///< A memset, which runs at the speed of memory and needs no constant.
+  double serial = 0;  ///< Passes that run at the speed of memory, and need no constant.
+};
+
+/// What each term of a Workload is multiplied by.
+struct Calibration {
+  double latency;
+  std::array<double, 4> compute, memory;
 };
 
 /// Rows: the steps below, then GM, GM-sort and SM by direction, precision and dimension, then the windows.

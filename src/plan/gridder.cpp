@@ -41,13 +41,16 @@ template <class T>
 void Gridder<T>::spread(const Complex<T>* values, Complex<T>* cells, int batch) const {
   executor_.zero(cells, volume(settings_.grid) * batch * sizeof(Complex<T>));
   select(settings_, spread_global<T>, spread_shared<T>, spread_window_fma<T>, spread_window_tensor<T>)(
-      executor_, settings_, {weights_, points(), factors_.data(), values, cells, settings_.grid, batch});
+      executor_, settings_,
+      {weights_, points_.view(), factors_.data(), values, cells, settings_.grid, batch});
 }
 
 template <class T>
 void Gridder<T>::interpolate(const Complex<T>* cells, Complex<T>* values, int batch) const {
+  const Complex<T>* const factors = points_.is_tiled() ? nullptr : factors_.data();
   select(settings_, interp_global<T>, interp_shared<T>, interp_window_fma<T>, interp_window_tensor<T>)(
-      executor_, settings_, {weights_, points(), factors_.data(), values, cells, settings_.grid, batch});
+      executor_, settings_, {weights_, points_.view(), factors, values, cells, settings_.grid, batch});
+  if (points_.is_tiled()) points_.untile(executor_, factors_.data(), values, batch);
 }
 
 template class Gridder<float>;

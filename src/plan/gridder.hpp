@@ -14,14 +14,15 @@ class Gridder {
   Gridder(const Executor& executor, const GriddingSettings& settings, const Coordinates<T>& coordinates,
           const Folding& folding = {});
 
-  /// From now on each point's value is multiplied by its factor, given in stored order.
+  /// From now on each point's value is multiplied by its factor, given in the order of factor_order().
   void set_factors(Buffer<Complex<T>> factors) { factors_ = std::move(factors); }
 
   /// Overwrites `batch` grids.
   void spread(const Complex<T>* values, Complex<T>* cells, int batch) const;
   void interpolate(const Complex<T>* cells, Complex<T>* values, int batch) const;
 
-  const PointsView& points() const { return points_.view(); }
+  /// Each factor's point, as an index into the caller's arrays; null for the caller's own order.
+  const uint32_t* factor_order() const { return points_.is_tiled() ? nullptr : points_.view().order; }
   int64_t bytes() const { return points_.bytes() + factors_.bytes(); }
 
  private:

@@ -99,10 +99,14 @@ class Enumerator {
     }
   }
 
-  /// Groups pay once a group's values come near to fitting in L2.
+  /// Tiles pay once the values overflow L2, and groups once a group's values come near to fitting in it.
   void add_with_groups(GriddingSettings settings) {
     settings.sorted = true;
     const double fills = 1.0 * task_.points * task_.complex_bytes() / static_cast<double>(device_.l2_bytes);
+    if (task_.direction == Direction::interpolate && fills > 0.25 && !device_.is_host() &&
+        settings.binning().buckets(task_.points)) {
+      choices.emplace_back(settings).tiled = true;
+    }
     for (; settings.binning().key_bits() <= max_key_bits; settings.groups *= 2) {
       if (settings.groups == 1 || settings.groups > fills) choices.push_back(settings);
       if (settings.groups > 5 * fills || device_.is_host()) break;

@@ -176,9 +176,11 @@ class Type3 final : public Pipeline<T> {
         coarse_(request.executor, volume(settings.gridding.grid) * settings.batch),
         fine_grid_(fine_grid) {
     if (rules.source.slope != std::array<double, 3>{}) {
-      sources_.set_factors(make_factors(request.executor, request.points, sources_.points(), rules.source));
+      sources_.set_factors(
+          make_factors(request.executor, request.points, sources_.factor_order(), rules.source));
     }
-    targets_.set_factors(make_factors(request.executor, request.targets, targets_.points(), rules.target));
+    targets_.set_factors(
+        make_factors(request.executor, request.targets, targets_.factor_order(), rules.target));
   }
 
   int sign_;

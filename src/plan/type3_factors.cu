@@ -7,12 +7,12 @@ namespace {
 template <class T>
 struct MakeFactor {
   Coordinates<T> coordinates;
-  PointsView points;
+  const uint32_t* order;
   FactorRule rule;
   Complex<T>* factors;
 
   CUNUFFT_HOST_DEVICE void operator()(int i, int) const {
-    const int index = points.index(i);
+    const uint32_t index = order != nullptr ? order[i] : i;
     double angle = 0, spectrum = 1;
     CUNUFFT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
@@ -30,15 +30,15 @@ struct MakeFactor {
 
 template <class T>
 Buffer<Complex<T>> make_factors(const Executor& executor, const Coordinates<T>& coordinates,
-                                const PointsView& points, const FactorRule& rule) {
-  Buffer<Complex<T>> factors(executor, points.count);
-  for_each(executor, points.count, 1, MakeFactor<T>{coordinates, points, rule, factors.data()});
+                                const uint32_t* order, const FactorRule& rule) {
+  Buffer<Complex<T>> factors(executor, coordinates.count);
+  for_each(executor, coordinates.count, 1, MakeFactor<T>{coordinates, order, rule, factors.data()});
   return factors;
 }
 
-template Buffer<Complex<float>> make_factors(const Executor&, const Coordinates<float>&, const PointsView&,
+template Buffer<Complex<float>> make_factors(const Executor&, const Coordinates<float>&, const uint32_t*,
                                              const FactorRule&);
-template Buffer<Complex<double>> make_factors(const Executor&, const Coordinates<double>&, const PointsView&,
+template Buffer<Complex<double>> make_factors(const Executor&, const Coordinates<double>&, const uint32_t*,
                                               const FactorRule&);
 
 }  // namespace cunufft

@@ -22,9 +22,9 @@ struct FactorRule {
   KernelSpectrum spectrum = {};
 };
 
-/// The factors, in the points' stored order.
+/// The factors of the points order[0], order[1], ...; for a null `order`, in the caller's order.
 template <class T>
 Buffer<Complex<T>> make_factors(const Executor& executor, const Coordinates<T>& coordinates,
-                                const PointsView& points, const FactorRule& rule);
+                                const uint32_t* order, const FactorRule& rule);
 
 }  // namespace cunufft

@@ -1,6 +1,7 @@
 // A coordinate as a fixed-point fraction of the period, and where that falls on a grid.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <limits>
@@ -12,6 +13,8 @@ namespace cunufft {
 
 /// In units of 2^-64 turns, so that integer overflow is the periodic fold.
 using Phase = uint64_t;
+
+__extension__ using Wide = unsigned __int128;
 
 inline constexpr Phase half_turn = Phase{1} << 63;
 
@@ -40,24 +43,55 @@ struct AxisFold {
   bool wide = true;  ///< Whether the low word is kept.
 
   CUNUFFT_HOST_DEVICE Phase operator()(double x) const {
-    if (!std::isfinite(x)) return not_finite;
     x -= centre;
-    if (std::abs(x * scale) > 0x1p40) x = reduce_exactly(x);
-    const double turns = std::fma(x, scale, -std::rint(x * scale)) + x * scale_tail;
-    const Phase phase = (static_cast<Phase>(std::llrint(turns * 0x1p62)) << 2) + shift;
+    const bool is_near = std::abs(x * scale) < 0x1p18;
+    if (!is_near && !std::isfinite(x)) return not_finite;
+    const Phase phase = (is_near ? near_phase(x) : distant_phase(x)) + shift;
     if (wide) return phase == not_finite ? phase + 1 : phase;
     const Phase narrow = phase >> 32 << 32 | implied_low_word;
     return narrow == not_finite ? implied_low_word : narrow;
   }
 
  private:
-  /// x mod 2 pi for a huge x, by way of the maths library's exact argument reduction.
-#ifdef __CUDACC__
-  __host__ __device__ __noinline__
-#endif
-      static double
-      reduce_exactly(double x) {
-    return std::atan2(std::sin(x), std::cos(x));
+  /// Adding a constant whose last bit is worth 2^-32, or 2^-64, leaves a fixed-point number in the mantissa.
+  /// A GPU converts between types far more slowly.
+  CUNUFFT_HOST_DEVICE Phase near_phase(double x) const {
+    constexpr double coarse = 0x1.8p20, fine = 0x1.8p-12;
+    const double high = std::fma(x, scale, coarse);
+    const double low = std::fma(x, scale_tail, std::fma(x, scale, coarse - high)) + fine;
+    return (std::bit_cast<Phase>(high) << 32) + (std::bit_cast<Phase>(low) - std::bit_cast<Phase>(fine));
+  }
+
+  /// Only the period 2 pi has distant points. For x = m 2^e, the bits of 1 / (2 pi) above 2^-e add whole
+  /// turns, so m is multiplied by the 128 that follow (Payne and Hanek, 1983).
+  static CUNUFFT_HOST_DEVICE Phase distant_phase(double x) {
+    static constexpr uint64_t inverse_period[] = {0,
+                                                  0x28be60db9391054a,
+                                                  0x7f09d5f47d4d3770,
+                                                  0x36d8a5664f10e410,
+                                                  0x7f9458eaf7aef158,
+                                                  0x6dc91b8e909374b8,
+                                                  0x01924bba82746487,
+                                                  0x3f877ac72c4a69cf,
+                                                  0xba208d7d4baed121,
+                                                  0x3a671c09ad17df90,
+                                                  0x4e64758e60d4ce7d,
+                                                  0x272117e2ef7e4a0e,
+                                                  0xc7fe25fff7816603,
+                                                  0xfbcbc462d6829b47,
+                                                  0xdb4d9fb3c9f2c26d,
+                                                  0xd3d18fd9a797fa8b,
+                                                  0x5d49eeb1faf97c5e,
+                                                  0xcf41ce7de294a4ba,
+                                                  0x9afed7ec47e35742};
+    const auto bits = std::bit_cast<uint64_t>(x);
+    const uint64_t m = (bits << 11 | uint64_t{1} << 63) >> 11, start = (bits >> 52 & 0x7ff) - 1075 + 64;
+    const auto word = [&](uint64_t i) {
+      return static_cast<uint64_t>((Wide{inverse_period[i]} << 64 | inverse_period[i + 1]) << start % 64 >>
+                                   64);
+    };
+    const Phase phase = m * word(start / 64) + static_cast<uint64_t>(Wide{m} * word(start / 64 + 1) >> 64);
+    return x < 0 ? -phase : phase;
   }
 };
 
@@ -81,7 +115,6 @@ struct Placement {
 /// Cell j of `cells` lies at the phase j / cells. Adding this to a point's phase, as setpts does, moves it
 /// back by width / 2 - 1 cells, into the first cell that it touches.
 inline Phase first_cell_shift(int cells, int width) {
-  __extension__ using Wide = unsigned __int128;
   return -static_cast<Phase>((static_cast<Wide>(width - 2) << 63) / static_cast<Wide>(cells));
 }
 

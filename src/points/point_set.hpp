@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "device/buffer.hpp"
+#include "device/complex.hpp"
 #include "points/bins.hpp"
 #include "points/phase.hpp"
 
@@ -22,7 +23,7 @@ using Folding = std::array<AxisFold, 3>;
 /// Stored points, as kernels read them: one array for each 32-bit word.
 struct PointsView {
   int count;
-  const uint32_t* order;    ///< Each point's place in the caller's order; null if that is its own.
+  const uint32_t* order;    ///< Where each point's value is; null if that is its own place.
   const uint32_t* high[3];  ///< The high word of each phase.
   const uint32_t* low[3];   ///< The low word; null along an axis with narrow phases.
 
@@ -55,10 +56,18 @@ class PointSet {
            const std::optional<Binning>& binning);
 
   const PointsView& view() const { return view_; }
-  int64_t bytes() const { return words_.bytes() + order_.bytes(); }
+  int64_t bytes() const { return words_.bytes() + places_.bytes(); }
+
+  /// See Binning::tiled.
+  bool is_tiled() const { return places_.data() != nullptr; }
+
+  /// Moves tiled values into the caller's order, and multiplies them by `factors` in that order, if not null.
+  template <class T>
+  void untile(const Executor& executor, const Complex<T>* factors, Complex<T>* values, int batch) const;
 
  private:
-  Buffer<uint32_t> words_, order_;
+  Buffer<uint32_t> words_;
+  Buffer<uint16_t> places_;
   PointsView view_{};
 };
 

@@ -1,11 +1,33 @@
+// The ways to fold the caller's coordinates and store them. None waits for the GPU.
 #pragma once
 
-#include "device/buffer.hpp"
+#include "points/point_set.hpp"
 
 namespace cunufft {
 
-/// Returns `values` in the order of the low `bits` bits of their keys. The sort is stable.
-Buffer<uint32_t> sort_by_key(const Executor& executor, Buffer<uint32_t> keys, Buffer<uint32_t> values,
-                             int count, int bits);
+/// The caller's points, and the arrays of a PointsView to fill from them.
+template <class T>
+struct SortJob {
+  Coordinates<T> coordinates;
+  Folding folding;
+  uint32_t* order;
+  std::array<uint32_t*, 3> high, low;
+
+  CUNUFFT_HOST_DEVICE PhaseWords fold(int axis, T x) const { return split(folding[axis](x)); }
+
+  CUNUFFT_HOST_DEVICE void store(int axis, int i, PhaseWords phase) const {
+    high[axis][i] = phase.high;
+    if (low[axis] != nullptr) low[axis][i] = phase.low;
+  }
+};
+
+/// Exact, for any size, and on either kind of executor.
+template <class T>
+void radix_sort(const Executor& executor, const SortJob<T>& job, const Binning& binning);
+
+/// For a GPU, where binning.buckets() allows. If the binning is tiled, `places` gets the place of each of the
+/// caller's points in its tile.
+template <class T>
+void bucket_sort(const Executor& executor, const SortJob<T>& job, const Binning& binning, uint16_t* places);
 
 }  // namespace cunufft
