@@ -9,6 +9,7 @@ add_executable(eht-dirty-image eht/dirty_image.cpp eht/png.cpp eht/visibilities.
 target_include_directories(eht-dirty-image SYSTEM PRIVATE ${STB_INCLUDE_DIR})
 target_link_libraries(eht-dirty-image PRIVATE cunufft::cunufft CUDA::cudart_static CLI11::CLI11)
 target_compile_features(eht-dirty-image PRIVATE cxx_std_20)
+set_source_files_properties(eht/dirty_image.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise.
 
 if(NOT CUNUFFT_BUILD_TESTS)
   return()

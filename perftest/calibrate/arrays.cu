@@ -1,4 +1,5 @@
 #include <curand_kernel.h>
+#include <thrust/execution_policy.h>
 #include <thrust/inner_product.h>
 
 #include <numbers>

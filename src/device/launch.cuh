@@ -1,10 +1,6 @@
 // Checked kernel launches, and loops that run on either kind of executor.
 #pragma once
 
-#include <thrust/execution_policy.h>
-#include <thrust/for_each.h>
-#include <thrust/iterator/counting_iterator.h>
-
 #include <algorithm>
 
 #include "device/arithmetic.hpp"
@@ -59,8 +55,7 @@ void for_each(const Executor& executor, int count, int batch, const Body& body) 
                   count, body);
   }
   for (int transform = 0; transform < batch; ++transform) {
-    thrust::for_each_n(thrust::host, thrust::counting_iterator<int>(0), count,
-                       [&](int i) { body(i, transform); });
+    for (int i = 0; i < count; ++i) body(i, transform);
   }
 }
 
