@@ -102,7 +102,7 @@ std::optional<KernelChooser::Choice> KernelChooser::narrowest(double tol, Arithm
     while (width > min_width && error(width) > wanted && error(width - 1) < error(width)) --width;
     if (error(width) > wanted && arithmetic != Arithmetic::fma && !problem_.is_double) return std::nullopt;
   }
-  return Choice{transform_kernel(width, upsampling_, problem_.forced.by_formula), error_of(width)};
+  return Choice{transform_kernel(width, upsampling_, problem_.forced.by_formula), error_of(width), error(width) <= 0.7 * tol};
 }
 
 }  // namespace cunufft

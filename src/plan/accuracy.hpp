@@ -28,7 +28,8 @@ class KernelChooser {
   struct Choice {
     KernelShape shape;
     KernelError error;
-  };
+ bool suffices;
+ };
 
   /// Noise is magnified by `later_gain` after this transform.
   KernelChooser(const Problem& problem, double upsampling, const std::array<Band, 3>& bands,

@@ -200,7 +200,8 @@ int64_t fast_fft_length(int64_t cells) {
         if ((*smooth)[i] * prime <= int64_t{1} << 32) smooth->push_back((*smooth)[i] * prime);
       }
     }
-    std::ranges::sort(*smooth);
+    std::erase_if(*smooth, [](int64_t length) { return length % 4 != 0 && length % 10 != 0; });
+ std::ranges::sort(*smooth);
     return smooth;
   }();
   const auto found = std::ranges::lower_bound(*lengths, cells);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numbers>
 #include <span>
 #include <utility>
@@ -14,9 +15,19 @@
 namespace cunufft {
 namespace {
 
-constexpr double upsampling_ladder[] = {1.125, 1.1875, 1.25, 4.0 / 3, 1.40625, 1.5, 1.625, 1.75, 2, 2.5, 3};
+/// Steps of 2% from 1.1 to 3.
+constexpr auto upsampling_ladder = [] {
+  std::array<double, 52> ladder{1.1};
+  for (size_t i = 1; i < ladder.size(); ++i) ladder[i] = 1.02 * ladder[i - 1];
+  return ladder;
+}();
 constexpr double coarse_ladder[] = {1.1875, 1.25, 4.0 / 3, 1.5, 1.75, 2};
 constexpr Arithmetic arithmetics[] = {Arithmetic::fma, Arithmetic::tensor, Arithmetic::coarse_tensor};
+
+constexpr int grids_for_a_width = 3;
+
+/// cuFFT is slow at longer strided transforms, unless they are a part of one of its own multidimensional plans.
+constexpr int longest_pruned_axis = 1024;
 
 constexpr int min_grid_length = 16;  // As wide as the widest kernel.
 constexpr int max_batch = 1 << 15;   // A launch counts transforms in 16 bits.
@@ -127,6 +138,7 @@ class Planner {
   std::vector<Settings> gridded(const Problem& problem, const Demand& demand, int batch) const {
     std::vector<Settings> found;
     Extents previous = {};
+ std::map<std::pair<Arithmetic, int>, int> grids_tried;
     for (const double upsampling : upsamplings(problem, upsampling_ladder)) {
       const auto grid = grid_of(
           problem.dim, [&](int axis) { return upsampling * problem.modes[axis]; }, fast_fft_length);
@@ -142,7 +154,7 @@ class Planner {
       const auto fft_seconds = [&](bool pruned) {
         return seconds(fft_workload(problem, *grid, batch, pruned, device_));
       };
-      settings.pruned = problem.dim > 1 && fft_seconds(true) < fft_seconds(false);
+      settings.pruned = problem.dim == 3 && (*grid)[2] <= longest_pruned_axis && fft_seconds(true) < fft_seconds(false);
       settings.seconds = ceil_div(problem.transforms, batch) * fft_seconds(settings.pruned);
       settings.grid_bytes = real_volume(*grid) * batch * problem.complex_bytes();
       settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
@@ -150,7 +162,9 @@ class Planner {
 
       KernelChooser kernels(problem, settings.upsampling, bands, demand.noise_gain);
       for (const Arithmetic arithmetic : arithmetics) {
-        if (const auto kernel = kernels.narrowest(demand.tol, arithmetic)) {
+        const auto kernel = kernels.narrowest(demand.tol, arithmetic);
+        // Once a kernel is accurate enough, larger grids gain nothing with it but a luckier FFT length.
+        if (kernel && (grids_tried[{arithmetic, kernel->shape.width}] += kernel->suffices) <= grids_for_a_width) {
           settings.gridding.kernel = kernel->shape;
           add_griddings(found, problem, settings, arithmetic, kernel->error);
         }

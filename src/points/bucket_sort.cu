@@ -1,7 +1,9 @@
-// A counting sort in two passes, each of which streams the points through memory once. The first deals
-// them into buckets, and the second sorts a bucket at a time on the chip. A bucket that overflows a tile is
-// cut into pieces that are sorted apart: each is then at least half as dense as uniform points are.
+// A counting sort in two passes, each of which streams the points through memory once. The first sorts each
+// tile of the caller's order by bucket. The second collects a bucket's run from every tile, and sorts it by
+// bin on the chip. A bucket that overflows a tile is cut into pieces that are sorted apart: each is then at
+// least half as dense as uniform points are.
 #include <thrust/binary_search.h>
+#include <thrust/functional.h>
 
 #include <cub/block/block_scan.cuh>
 
@@ -33,11 +35,21 @@ struct Counters {
     for (int k = 0; k < items; ++k) (*this)[item(k)] = 0;
   }
 
-  /// Replaces each with the sum of those before it, between two barriers.
-  __device__ void scan() {
+  /// Replaces each with the sum of those before it.
+  __device__ void sum_before() {
+    scan([](Scan scan, Run& run) { scan.ExclusiveSum(run.words, run.words); });
+  }
+
+  /// Replaces each with the largest so far.
+  __device__ void running_maximum() {
+    scan([](Scan scan, Run& run) { scan.InclusiveScan(run.words, run.words, thrust::maximum<uint32_t>()); });
+  }
+
+  template <class F>
+  __device__ void scan(F f) {
     __syncthreads();
     Run run = runs[threadIdx.x];
-    Scan(scan_storage).ExclusiveSum(run.words, run.words);
+    f(Scan(scan_storage), run);
     runs[threadIdx.x] = run;
     __syncthreads();
   }
@@ -49,7 +61,7 @@ struct Ticket {
 };
 
 /// Between the passes a point is a record of words: its index, its high words and, if any axis is wide, its
-/// low words. They travel four at a time, so that most points are scattered in one access.
+/// low words. They travel four at a time, so that most points move in one access.
 template <int Dim, bool Wide>
 struct Record {
   static constexpr int size = 1 + Dim + (Wide ? Dim : 0), quads = ceil_div(size, 4);
@@ -71,123 +83,116 @@ struct Record {
   }
 };
 
-struct Piece {
-  int first, count, bucket;  ///< A count of 0 ends the list.
+/// The points [skip, skip + count) of a bucket, which belong at `first` on. A count of 0 ends the list.
+struct alignas(16) Piece {
+  int bucket, skip, count, first;
 };
 
 /// What the passes share.
 struct Deal {
-  int points, buckets, max_pieces;
+  int points, tiles, buckets, max_pieces;
   BinKey key;
-  Divisor bins;  ///< In a bucket.
-  uint32_t *counts, *cursors;
+  Divisor bins;      ///< In a bucket.
+  uint16_t* starts;  ///< For each tile, where each bucket's run starts in it, and then its end.
+  uint32_t* totals;  ///< Of each bucket.
   Piece* pieces;
-  uint4* quads;  ///< By quad of the record, then by point.
+  uint4* quads;
+
+  __device__ uint16_t* starts_in(int tile) const { return starts + tile * (buckets + 1); }
 };
 
-/// Folds this thread's points of a tile, and finds their buckets. Past the end it repeats the last point.
-template <class T, int Dim, bool Wide>
-__device__ void read_tile(const SortJob<T>& job, const Deal& deal, int first,
-                          Record<Dim, Wide> (&records)[items], uint32_t (&buckets)[items]) {
-  for (int k = 0; k < items; ++k) buckets[k] = deal.key.of_group(first + item(k));
-#pragma unroll
-  for (int axis = 0; axis < Dim; ++axis) {
-    T x[items];
-    for (int k = 0; k < items; ++k) x[k] = job.coordinates.axes[axis][min(first + item(k), deal.points - 1)];
-#pragma unroll
-    for (int k = 0; k < items; ++k) {
-      records[k].set_phase(axis, job.fold(axis, x[k]));
-      buckets[k] += deal.key.along(axis, records[k].phase(axis));
-    }
-  }
-  for (uint32_t& bucket : buckets) bucket = deal.bins.quotient(static_cast<int>(bucket));
-}
-
-template <class T, int Dim, bool Wide>
-__global__ __launch_bounds__(threads) void count_kernel(const __grid_constant__ SortJob<T> job,
-                                                        const __grid_constant__ Deal deal) {
-  __shared__ Counters counters;
-  counters.clear();
-  __syncthreads();
-  for (auto first = static_cast<int>(blockIdx.x * sort_tile); first < deal.points;
-       first += static_cast<int>(gridDim.x * sort_tile)) {
-    Record<Dim, Wide> records[items];
-    uint32_t buckets[items];
-    read_tile(job, deal, first, records, buckets);
-    for (int k = 0; k < items; ++k) {
-      if (first + item(k) < deal.points) atomicAdd(&counters[buckets[k]], 1);
-    }
-  }
-  __syncthreads();
-  for (int bucket = item(0); bucket < deal.buckets; bucket += threads) {
-    if (counters[bucket] > 0) atomicAdd(deal.counts + bucket, counters[bucket]);
-  }
-}
-
-/// One block finds where each bucket starts, and cuts the buckets into even pieces.
-__global__ __launch_bounds__(threads) void cut_kernel(const __grid_constant__ Deal deal) {
-  __shared__ Counters starts;
-  uint32_t counts[items];
-  for (int k = 0; k < items; ++k) {
-    starts[item(k)] = counts[k] = item(k) < deal.buckets ? deal.counts[item(k)] : 0;
-  }
-  starts.scan();
-  for (int k = 0; k < items; ++k) {
-    if (item(k) < deal.buckets) deal.cursors[item(k)] = starts[item(k)];
-    starts[item(k)] = ceil_div<uint32_t>(counts[k], sort_tile);
-  }
-  starts.scan();
-  for (int i = item(0); i < deal.max_pieces; i += threads) {
-    const uint32_t* const start =
-        thrust::upper_bound(thrust::seq, &starts[0], &starts[deal.buckets] + 1, static_cast<uint32_t>(i)) - 1;
-    Piece piece{0, 0, static_cast<int>(start - &starts[0])};
-    if (piece.bucket < deal.buckets) {
-      const uint32_t count = deal.counts[piece.bucket], size = ceil_div(count, start[1] - start[0]);
-      const uint32_t before = (i - start[0]) * size;
-      piece.first = static_cast<int>(deal.cursors[piece.bucket] + before);
-      piece.count = static_cast<int>(min(size, count - before));
-    }
-    deal.pieces[i] = piece;
-  }
-}
-
-/// A block takes a tile of the caller's order, and claims room in each bucket for its points there.
 template <class T, int Dim, bool Wide>
 __global__ __launch_bounds__(threads) void deal_kernel(const __grid_constant__ SortJob<T> job,
                                                        const __grid_constant__ Deal deal, uint16_t* places) {
+  using Point = Record<Dim, Wide>;
   __shared__ Counters counters;
   counters.clear();
-  const auto first = static_cast<int>(blockIdx.x * sort_tile), count = deal.points - first;
-  Record<Dim, Wide> records[items];
-  uint32_t buckets[items];
-  read_tile(job, deal, first, records, buckets);
+  const auto tile = static_cast<int>(blockIdx.x), first = tile * sort_tile, count = deal.points - first;
+  
+  Point records[items];
+  uint32_t keys[items];
+  for (int k = 0; k < items; ++k) keys[k] = deal.key.of_group(first + item(k));
+#pragma unroll
+  for (int axis = 0; axis < Dim; ++axis) {
+    T x[items];
+    for (int k = 0; k < items; ++k) x[k] = job.coordinates.axes[axis][first + min(item(k), count - 1)];
+#pragma unroll
+    for (int k = 0; k < items; ++k) {
+      records[k].set_phase(axis, job.fold(axis, x[k]));
+      keys[k] += deal.key.along(axis, records[k].phase(axis));
+    }
+  }
   __syncthreads();
 
   Ticket tickets[items] = {};
   for (int k = 0; k < items; ++k) {
-    if (item(k) < count) tickets[k] = {buckets[k], atomicAdd(&counters[buckets[k]], 1)};
+    const uint32_t bucket = deal.bins.quotient(static_cast<int>(keys[k]));
+    if (item(k) < count) tickets[k] = {bucket, atomicAdd(&counters[bucket], 1)};
   }
-  counters.scan();
-  for (Ticket& ticket : tickets) ticket.rank += counters[ticket.counter];
-
-  uint32_t shifts[items] = {};  // From a place in the tile to one among all points.
-  for (int k = 0; k < items; ++k) {
-    const uint32_t own = item(k) < deal.buckets ? counters[item(k) + 1] - counters[item(k)] : 0;
-    if (own > 0) shifts[k] = atomicAdd(deal.cursors + item(k), own);
-  }
-  __syncthreads();
-  for (int k = 0; k < items; ++k) counters[item(k)] = shifts[k] - counters[item(k)];
-  __syncthreads();
+  counters.sum_before();
 
 #pragma unroll
   for (int k = 0; k < items; ++k) {
     if (item(k) >= count) break;
-    const uint32_t place = tickets[k].rank, to = counters[tickets[k].counter] + place;
+    const uint32_t place = counters[tickets[k].counter] + tickets[k].rank;
     if (places != nullptr) places[first + item(k)] = place;
     records[k].words[0] = first + (places != nullptr ? place : item(k));
-    for (int q = 0; q < Record<Dim, Wide>::quads; ++q)
-      (deal.quads + q * deal.points)[to] = records[k].quad(q);
+    for (int q = 0; q < Point::quads; ++q) deal.quads[(first + place) * Point::quads + q] = records[k].quad(q);
   }
+  for (int bucket = item(0); bucket <= deal.buckets; bucket += threads) {
+    deal.starts_in(tile)[bucket] = counters[bucket];
+    const uint32_t length = bucket < deal.buckets ? counters[bucket + 1] - counters[bucket] : 0;
+    if (length > 0) atomicAdd(deal.totals + bucket, length);
+  }
+}
+
+/// Cuts the buckets into even pieces, a thread for each.
+__global__ __launch_bounds__(threads) void cut_kernel(const __grid_constant__ Deal deal) {
+  __shared__ Counters starts;
+  uint32_t totals[items];
+  for (int k = 0; k < items; ++k) totals[k] = item(k) < deal.buckets ? deal.totals[item(k)] : 0;
+  for (int k = 0; k < items; ++k) starts[item(k)] = ceil_div<uint32_t>(totals[k], sort_tile);
+  starts.sum_before();
+  const uint32_t own = blockIdx.x * threads + threadIdx.x;
+  const auto bucket =
+      static_cast<int>(thrust::upper_bound(thrust::seq, &starts[0], &starts[deal.buckets] + 1, own) - &starts[1]);
+  const uint32_t rank = own - starts[bucket], pieces = bucket < deal.buckets ? starts[bucket + 1] - starts[bucket] : 0;
+  __syncthreads();
+
+  for (int k = 0; k < items; ++k) starts[item(k)] = totals[k];
+  starts.sum_before();
+  Piece piece{};
+  if (pieces > 0) {
+    const auto total = static_cast<int>(starts[bucket + 1] - starts[bucket]), size = ceil_div<int>(total, pieces);
+    const auto skip = static_cast<int>(rank * size);
+    piece = {bucket, skip, min(size, total - skip), static_cast<int>(starts[bucket]) + skip};
+  }
+  if (own < static_cast<uint32_t>(deal.max_pieces)) deal.pieces[own] = piece;
+}
+
+/// Finds this thread's records of a piece. Past the end it repeats the last one.
+__device__ void locate(const Deal& deal, const Piece& piece, Counters& counters, uint32_t (&sources)[items]) {
+  int lengths[items] = {}, heads[items];
+  for (int k = 0; k < items; ++k) {
+    if (item(k) < deal.tiles) {
+      const uint16_t* const start = deal.starts_in(item(k)) + piece.bucket;
+      sources[k] = item(k) * sort_tile + start[0];
+      lengths[k] = start[1] - start[0];
+    }
+  }
+  for (int k = 0; k < items; ++k) counters[item(k)] = lengths[k];
+  counters.sum_before();
+  for (int k = 0; k < items; ++k) heads[k] = static_cast<int>(counters[item(k)]) - piece.skip;
+  counters.clear();
+  __syncthreads();
+
+  // Along a run, a record's source is a fixed distance from its place. That distance grows from run to run.
+  for (int k = 0; k < items; ++k) {
+    const int head = max(heads[k], 0);
+    if (head < min(heads[k] + lengths[k], piece.count)) counters[head] = sources[k] - heads[k];
+  }
+  counters.running_maximum();
+  for (int k = 0; k < items; ++k) sources[k] = counters[item(k)] + min(item(k), piece.count - 1);
 }
 
 /// Where each word of a record ends up: null for the low word of a narrow axis.
@@ -202,11 +207,11 @@ __global__ __launch_bounds__(threads) void finish_kernel(const __grid_constant__
   for (auto i = static_cast<int>(blockIdx.x + gridDim.x); next.count > 0; i += static_cast<int>(gridDim.x)) {
     const Piece piece = next;
     next = deal.pieces[min(i, deal.max_pieces - 1)];
+    uint32_t sources[items];
+    locate(deal, piece, counters, sources);
     Point records[items];
     const auto read = [&](int q) {
-      for (int k = 0; k < items; ++k)
-        records[k].set_quad(
-            q, __ldcs(deal.quads + q * deal.points + piece.first + min(item(k), piece.count - 1)));
+      for (int k = 0; k < items; ++k) records[k].set_quad(q, __ldg(deal.quads + sources[k] * Point::quads + q));
     };
     for (int q = 0; q < Point::quads; ++q) read(q);
     counters.clear();
@@ -219,8 +224,8 @@ __global__ __launch_bounds__(threads) void finish_kernel(const __grid_constant__
       for (int axis = 0; axis < Dim; ++axis) bin += deal.key.along(axis, records[k].phase(axis));
       if (item(k) < piece.count) tickets[k] = {bin, atomicAdd(&counters[bin], 1)};
     }
-    counters.scan();
-    uint32_t places[items];
+    counters.sum_before();
+ uint32_t places[items];
     for (int k = 0; k < items; ++k) places[k] = counters[tickets[k].counter] + tickets[k].rank;
 
       // The counters now carry one word of each record at a time to its place.
@@ -245,25 +250,26 @@ void sort_as(const Executor& executor, const SortJob<T>& job, const Binning& bin
   const int points = job.coordinates.count, tiles = ceil_div(points, sort_tile);
   const Buckets buckets = binning.buckets(points).value();
   const int max_pieces = buckets.count + tiles + 1, resident = executor.properties().multiprocessors;
-  const Buffer<uint32_t> counters(executor, int64_t{2} * buckets.count);
+  const Buffer<uint16_t> starts(executor, int64_t{tiles} * (buckets.count + 1));
+  const Buffer<uint32_t> totals(executor, buckets.count);
   const Buffer<Piece> pieces(executor, max_pieces);
   const Buffer<uint4> quads(executor, int64_t{points} * Record<Dim, Wide>::quads);
   const Deal deal{.points = points,
+                  .tiles = tiles,
                   .buckets = buckets.count,
                   .max_pieces = max_pieces,
                   .key = {binning, Dim, points},
                   .bins = Divisor(buckets.bins),
-                  .counts = counters.data(),
-                  .cursors = counters.data() + buckets.count,
+                  .starts = starts.data(),
+                  .totals = totals.data(),
                   .pieces = pieces.data(),
                   .quads = quads.data()};
   Destinations to = {job.order};
   std::copy_n(job.low.begin(), Dim, std::copy_n(job.high.begin(), Dim, to.begin() + 1));
 
-  executor.zero(deal.counts, buckets.count * sizeof(uint32_t));
-  launch(executor, count_kernel<T, Dim, Wide>, {dim3(std::min(tiles, 2 * resident)), threads}, job, deal);
-  launch(executor, cut_kernel, {1, threads}, deal);
+  executor.zero(deal.totals, totals.bytes());
   launch(executor, deal_kernel<T, Dim, Wide>, {dim3(tiles), threads}, job, deal, places);
+  launch(executor, cut_kernel, {dim3(ceil_div(max_pieces, threads)), threads}, deal);
   launch(executor, finish_kernel<Dim, Wide>, {dim3(std::min(max_pieces, resident)), threads}, deal, to);
 }
 
