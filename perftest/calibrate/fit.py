@@ -18,8 +18,15 @@ from scipy.optimize import least_squares
 Array = NDArray[np.float64]
 Sample = dict[str, Any]
 
-# A row is the latency's constant, four for compute and four for memory.
-ROW = 9
+# A row is the latency's constant, four for compute and four for memory. Fits start from what instruction
+# counts and profiles suggest, by the last word of the family's name.
+GUESSES = {
+    "RW": [8, 0.2, 6, 30, 2, 2, 2, 2.5, 1.3],
+    "GM": [7, 1, 0.3, 0.3, 1, 1, 1, 1, 2],
+    "GM-sort": [7, 1, 0.2, 0.2, 0.5, 0.5, 3, 3, 1.5],
+    "SM": [10, 1, 0.2, 0.5, 2, 1, 3, 2, 1.3],
+    "FFT": [3, 0.03, 1, 1, 1, 1.6, 1.6, 1, 0.6],
+}
 
 HEADER = """\
 // The cost model's constants, one row for each variant. perftest/calibrate/fit.py writes this file.
@@ -75,11 +82,14 @@ def main() -> None:
     if missing := sorted(set(range(lines[0]["variants"])) - by_variant.keys()):
         sys.exit(f"variants {missing} have no samples: calibrate for longer")
 
-    priors = {family: Samples(samples).fit(np.ones(ROW), 0.01) for family, samples in by_family.items()}
+    priors = {
+        family: Samples(samples).fit(np.array(GUESSES.get(family.split()[-1], [2.0] * 9)), 0.1)
+        for family, samples in by_family.items()
+    }
     rows = []
     for _, samples in sorted(by_variant.items()):
         name, measured = samples[0]["name"], Samples(samples)
-        constants = measured.fit(priors[samples[0]["family"]], 0.05)
+        constants = measured.fit(priors[samples[0]["family"]], 0.1)
         scatter = np.sqrt(np.mean(measured.errors(constants) ** 2))
         print(f"{name:36} {len(samples):5} samples, off by {scatter:4.0%}", file=sys.stderr)
         text = [f"{c:.3g}" if used else "0" for c, used in zip(constants, measured.terms.any(axis=0), strict=True)]

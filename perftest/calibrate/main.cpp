@@ -65,13 +65,13 @@ class Sampler {
 
   void gridding(int dim, Direction direction) {
     const int width = draw(is_double ? 5 : 3, is_double ? 16 : chance(0.2) ? 12 : 8);
-    const int cells = chance(0.2) ? draw_scale(1 << 12, 1 << 18) : draw_scale(1 << 18, max_cells);
+    const int cells = chance(0.3) ? draw_scale(1 << 12, 1 << 17) : draw_scale(1 << 18, max_cells);
     const GriddingSettings base{
         .dim = dim,
         .kernel = transform_kernel(width, 1.5, false),
         .grid = cube(dim, cells),
         .wide = {is_double && width > 8, is_double && width > 8, is_double && width > 8}};
-    const int points = chance(0.25) ? draw_scale(1 << 12, 1 << 20) : draw_scale(1 << 20, max_points);
+    const int points = chance(0.3) ? draw_scale(1 << 12, 1 << 21) : draw_scale(1 << 21, max_points);
     const int room = static_cast<int>(std::min<int64_t>(max_points / points, max_cells / volume(base.grid)));
     const GriddingTask task{direction, is_double, points, chance(0.4) ? draw_scale(1, std::max(room, 1)) : 1};
 
@@ -79,17 +79,21 @@ class Sampler {
     for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor, Arithmetic::coarse_tensor}) {
       std::ranges::copy(gridding_choices(base, task, arithmetic, {}, device_), std::back_inserter(choices));
     }
-    std::ranges::copy(
-        gridding_choices(base, task, Arithmetic::fma, {.method = Method::shared_memory}, device_),
-        std::back_inserter(choices));
+    // The planner only weighs SM on a single tile against other methods. Dense bins are near enough to that.
+    if (points > 4 * volume(base.grid)) {
+      std::ranges::copy(
+          gridding_choices(base, task, Arithmetic::fma, {.method = Method::shared_memory}, device_),
+          std::back_inserter(choices));
+    }
     const auto expected = [&](const GriddingSettings& choice) {
       return seconds(gridding_workload(choice, task, device_));
     };
     const double least = expected(std::ranges::min(choices, {}, expected));
     bool is_first = true;
     for (const GriddingSettings& choice : choices) {
-      // Time goes to the choices that could win.
-      if (!chance(std::pow(1.5 * least / expected(choice), 2) + 2e-4 / expected(choice))) continue;
+      // Time goes to the choices that could win, and to those that are quick.
+      const double merit = std::pow(1.2 * least / expected(choice), 3);
+      if (!chance(choice.window < 0 ? merit + 4e-4 / expected(choice) : 0.5 * merit + 0.03)) continue;
       time_gridding(choice, task, std::exchange(is_first, false));
     }
   }
@@ -101,7 +105,7 @@ class Sampler {
     for (int axis = 0; axis < dim; ++axis) problem.modes[axis] = static_cast<int>(grid[axis] / upsampling);
     const int batch = chance(0.3) ? draw_scale(1, std::clamp<int>(max_points / volume(grid), 1, 256)) : 1;
     for (const bool pruned : {false, true}) {
-      if (pruned && dim == 1) break;
+      if (pruned && dim < 3) break;
       const FineGrid<T> fine(gpu,
                              {{dim, problem.modes}, grid, transform_kernel(6, 1.2, false), batch, pruned});
       const double taken = time([&] { fine.from_modes(input(), batch, 1); });
@@ -192,10 +196,8 @@ void sample_round(Sampler<T>& sampler, int round) {
     for (const Direction direction : {Direction::spread, Direction::interpolate})
       sampler.gridding(dim, direction);
   }
-  for (const int dim : {1, 2, 3}) {
-    sampler.fft(dim);
-    sampler.direct(dim, 1 + (dim + round) % 3);
-  }
+  sampler.fft(1 + round % 3);
+  sampler.direct(1 + round / 3 % 3, 1 + round % 3);
 }
 
 }  // namespace

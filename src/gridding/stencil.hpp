@@ -7,8 +7,9 @@
 namespace cunufft {
 
 /// The weights along x stay in registers, so their number is bounded at compile time by `Capacity`; those
-/// past the kernel's width are zero. Offsets within one x-y plane have 32 bits.
-template <class T, int Dim, int Capacity>
+/// past the kernel's width are zero. An `Exact` stencil is for polynomial pieces of just that width, and
+/// takes half the instructions. Offsets within one x-y plane have 32 bits.
+template <class T, int Dim, int Capacity, bool Exact>
 class Stencil {
  public:
   static constexpr int dim = Dim;
@@ -41,8 +42,23 @@ class Stencil {
     });
   }
 
-  /// Branches would make each load wait for the one before, so this also reads the cells of weight zero.
   CUNUFFT_HOST_DEVICE Complex<T> interpolate(const Complex<T>* cells) const {
+    if (Exact && at_[0].first + Capacity <= extents_[0]) {
+      return sum_cells(cells,
+                       [&](const Complex<T>* plane, int k, int y) { return plane + offset(0, y) + k; });
+    }
+    return sum_cells(cells, [&](const Complex<T>* plane, int k, int y) { return plane + offset(k, y); });
+  }
+
+ private:
+  struct Axis {
+    int cells[Capacity];
+    T weights[Capacity];
+  };
+
+  /// Branches would make each load wait for the one before, so this also reads the cells of weight zero.
+  template <class Address>
+  CUNUFFT_HOST_DEVICE Complex<T> sum_cells(const Complex<T>* cells, Address address) const {
     constexpr bool unrolls_y = Dim > 1 && Capacity <= 8;
     [[maybe_unused]] Axis y_axis;
     if constexpr (unrolls_y) y_axis = tabulate(1);
@@ -53,7 +69,7 @@ class Stencil {
       const auto add_row = [&](int y, T y_weight) {
         Complex<T> sum{};
         CUNUFFT_UNROLL
-        for (int k = 0; k < Capacity; ++k) sum += load(plane + offset(k, y)) * x_.weights[k];
+        for (int k = 0; k < Capacity; ++k) sum += load(address(plane, k, y)) * x_.weights[k];
         plane_sum += sum * y_weight;
       };
       if constexpr (unrolls_y) {
@@ -67,20 +83,18 @@ class Stencil {
     return total;
   }
 
- private:
-  struct Axis {
-    int cells[Capacity];
-    T weights[Capacity];
-  };
-
   CUNUFFT_HOST_DEVICE Axis tabulate(int axis) const {
     Axis table;
     CUNUFFT_UNROLL
     for (int k = 0; k < Capacity; ++k) {
       table.cells[k] = k == 0 ? at_[axis].first : wrap(table.cells[k - 1] + 1, extents_[axis]);
-      table.weights[k] = weights_.piece(k, at_[axis].z);
+      if constexpr (!Exact) {
+        table.weights[k] = weights_.piece(k, at_[axis].z);
+      } else if (2 * k < Capacity) {
+        weights_.mirrored_pieces(k, at_[axis].z, table.weights[k], table.weights[Capacity - 1 - k]);
+      }
     }
-    if (weights_.by_formula) {
+    if (!Exact && weights_.by_formula) {
       CUNUFFT_UNROLL
       for (int k = 0; k < Capacity; ++k) table.weights[k] = weights_.formula(k, at_[axis].z);
     }
@@ -112,22 +126,24 @@ class Stencil {
   Axis x_;
 };
 
-/// Calls f(std::type_identity<S>) with the smallest stencil S that serves the settings. A method that is
-/// often the fastest asks for a `tight` one, at the price of more code.
-template <class T, bool tight = false, class F>
+/// Calls f(std::type_identity<S>) with the smallest stencil S that serves the settings. Exact stencils cost
+/// code, so a method asks for them up to the dimension in which it is often the fastest.
+template <class T, int ExactDim = 0, class F>
 void with_stencil(const GriddingSettings& settings, F f) {
   with_dimension(settings.dim, [&](auto dim) {
-    const auto call = [&](auto capacity) {
-      f(std::type_identity<Stencil<T, decltype(dim)::value, decltype(capacity)::value>>{});
-    };
-    constexpr bool is_float = std::is_same_v<T, float>, is_tight = tight || decltype(dim)::value == 1;
-    if constexpr (is_float && is_tight) {
-      with_constant<4, 5, 6, 7, 8, max_width>(settings.kernel.width, call);
-    } else if constexpr (is_tight) {
-      with_constant<6, 8, 10, 12, max_width>(settings.kernel.width, call);
-    } else {
-      with_constant<7, max_width>(settings.kernel.width, call);
+    constexpr int Dim = decltype(dim)::value;
+    constexpr bool is_float = std::is_same_v<T, float>;
+    const int width = settings.kernel.width;
+    if constexpr (Dim <= ExactDim && (is_float || Dim < 3)) {
+      constexpr int narrowest = is_float ? 3 : 5, widest = is_float || Dim > 1 ? 8 : max_width;
+      if (!settings.kernel.by_formula && narrowest <= width && width <= widest) {
+        return with_constant_in<narrowest, widest>(width, [&](auto exact) {
+          f(std::type_identity<Stencil<T, Dim, decltype(exact)::value, true>>{});
+        });
+      }
     }
+    with_constant<7, max_width>(
+        width, [&](auto most) { f(std::type_identity<Stencil<T, Dim, decltype(most)::value, false>>{}); });
   });
 }
 

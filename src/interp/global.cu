@@ -21,7 +21,7 @@ struct InterpolatePoint {
 
 template <class T>
 void interp_global(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job) {
-  with_stencil<T, true>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
+  with_stencil<T, 3>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
     for_each(executor, job.points.count, job.batch, InterpolatePoint<Stencil, T>{job});
   });
 }

@@ -31,7 +31,7 @@ __global__ __launch_bounds__(Tiling::max_threads) void interp_shared_kernel(
 template <class T>
 void interp_shared(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job) {
   const Tiling tiling(settings);
-  with_stencil<T>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
+  with_stencil<T, 1>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
     launch(executor, interp_shared_kernel<Stencil, T>, tiling.launch_shape(job), job, tiling);
   });
 }

@@ -22,9 +22,9 @@ double cycle(const DeviceProperties& device, bool is_double = false) {
   return slowdown / (device.multiprocessors * device.clock_hz);
 }
 
-/// How often a random access to `bytes` of data misses L2, of which a third holds such data.
+/// How often a random access to `bytes` of data misses L2, of which about a third holds such data.
 double miss_rate(double bytes, const DeviceProperties& device) {
-  return std::max(0.0, 1 - static_cast<double>(device.l2_bytes) / 3 / bytes);
+  return std::max(0.0, 1 - static_cast<double>(device.l2_bytes) * 0.36 / bytes);
 }
 
 /// The sectors that `cells` adjacent cells cover on average, if the first is a multiple of `alignment`.
@@ -61,8 +61,8 @@ Traffic window_traffic(const GriddingSettings& settings, const GriddingTask& tas
   const double planes = bins * std::min<double>(slide, depth) + depth * points / settings.share;
   const double moved = planes * shape.y * sectors(shape.x, settings.bin[0], task.complex_bytes());
   const double stagers = static_cast<double>(settings.staged) / warp_size;
-  return {{points * settings.kernel.width * std::sqrt(settings.warps / stagers), padded * settings.warps,
-           runs * settings.warps, planes},
+  return {{points * (settings.kernel.width + 6) * std::sqrt(settings.warps / stagers),
+           padded * settings.warps, runs * settings.warps, planes},
           spreads ? std::min(moved, stencil_sectors) : moved};
 }
 
@@ -82,6 +82,22 @@ Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& ta
     traffic.cycles[3] = traffic.grid_sectors;
   }
   return traffic;
+}
+
+/// cuFFT splits a long transform, above all a strided one, in two. Powers of two are split the latest.
+double extra_passes(int length, int axis, bool is_double) {
+  const bool is_power = std::has_single_bit(static_cast<unsigned>(length));
+  if (axis == 0) return length <= 8192 ? 0 : is_power || length < 1 << 17 ? 1 : 2;
+  if (length <= 512 || (is_power && length <= 2048)) return 0;
+  return is_double || length > 2048 ? 1 : 0.6;
+}
+
+/// cuFFT takes a pass for each prime in a long length. The short exceptions were measured with cuFFT 12:
+/// they take at least 15% longer a cell than their neighbours.
+bool is_slow_length(int64_t length) {
+  constexpr int exceptions[] = {300, 350, 400, 420, 448, 450, 490, 500};
+  if (length > 512) return length % 4 != 0 || (length % 3 == 0) + (length % 5 == 0) + (length % 7 == 0) > 1;
+  return (length % 4 != 0 && length % 10 != 0) || std::ranges::count(exceptions, length) > 0;
 }
 
 int variant_of(const GriddingSettings& settings, const GriddingTask& task) {
@@ -119,7 +135,10 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
                              (settings.sorted ? std::min(moved, grid_bytes * settings.groups) : moved);
   const double streamed = points * (bytes + settings.dim * bytes / 2);
   const double scattered = settings.sorted ? points : 0;
-  const double missed = settings.tiled ? 0 : miss_rate(points * bytes / settings.groups, device);
+  const double missed =
+      settings.tiled
+          ? 0
+          : miss_rate(points * bytes / settings.groups + std::min(grid_bytes, points * bytes) / 2, device);
 
   const double each_cycle = task.batch * cycle(device, task.is_double),
                each_access = task.batch * cycle(device);
@@ -164,17 +183,18 @@ Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bo
   for (int axis = 0; axis <= last; ++axis) {
     const double part = axis == last ? 1 : kept;
     passes += part;
-    long_passes += grid[axis] > (axis == 0 ? 8192 : 2048) ? part : 0;
+    long_passes += part * extra_passes(grid[axis], axis, problem.is_double);
     butterflies += part * cells * std::log2(grid[axis]);
   }
-  const double launches = pruned ? batch * (1 + 2 * last) : problem.dim;
+  const double launches = pruned ? batch * (1 + 2 * last) : passes + long_passes;
   const double filled = (problem.type == 1 ? 0 : 1) +
                         (problem.type == 1 ? 2 : 1) * real_volume(problem.modes) / real_volume(grid);
   const double missed = miss_rate(cells * problem.complex_bytes(), device);
   return {2 * fft_step + problem.is_double,
           (2 + launches) * microsecond,
           {butterflies * cycle(device, problem.is_double), 0, 0, 0},
-          {sweep * passes, sweep * long_passes, sweep * filled, sweep * (passes + long_passes) * missed}};
+          {sweep * passes, sweep * long_passes, sweep * filled,
+           sweep * (passes + long_passes + filled / 2) * missed}};
 }
 
 Workload direct_workload(const Problem& problem, const DeviceProperties& device) {
@@ -200,8 +220,8 @@ int64_t fast_fft_length(int64_t cells) {
         if ((*smooth)[i] * prime <= int64_t{1} << 32) smooth->push_back((*smooth)[i] * prime);
       }
     }
-    std::erase_if(*smooth, [](int64_t length) { return length % 4 != 0 && length % 10 != 0; });
- std::ranges::sort(*smooth);
+    std::erase_if(*smooth, is_slow_length);
+    std::ranges::sort(*smooth);
     return smooth;
   }();
   const auto found = std::ranges::lower_bound(*lengths, cells);

@@ -24,9 +24,10 @@ constexpr auto upsampling_ladder = [] {
 constexpr double coarse_ladder[] = {1.1875, 1.25, 4.0 / 3, 1.5, 1.75, 2};
 constexpr Arithmetic arithmetics[] = {Arithmetic::fma, Arithmetic::tensor, Arithmetic::coarse_tensor};
 
-constexpr int grids_for_a_width = 3;
+constexpr int grids_for_a_width = 2;
 
-/// cuFFT is slow at longer strided transforms, unless they are a part of one of its own multidimensional plans.
+/// cuFFT is slow at longer strided transforms, unless they are a part of one of its own multidimensional
+/// plans.
 constexpr int longest_pruned_axis = 1024;
 
 constexpr int min_grid_length = 16;  // As wide as the widest kernel.
@@ -138,7 +139,7 @@ class Planner {
   std::vector<Settings> gridded(const Problem& problem, const Demand& demand, int batch) const {
     std::vector<Settings> found;
     Extents previous = {};
- std::map<std::pair<Arithmetic, int>, int> grids_tried;
+    std::map<std::pair<Arithmetic, int>, int> grids_tried;
     for (const double upsampling : upsamplings(problem, upsampling_ladder)) {
       const auto grid = grid_of(
           problem.dim, [&](int axis) { return upsampling * problem.modes[axis]; }, fast_fft_length);
@@ -154,7 +155,8 @@ class Planner {
       const auto fft_seconds = [&](bool pruned) {
         return seconds(fft_workload(problem, *grid, batch, pruned, device_));
       };
-      settings.pruned = problem.dim == 3 && (*grid)[2] <= longest_pruned_axis && fft_seconds(true) < fft_seconds(false);
+      settings.pruned =
+          problem.dim == 3 && (*grid)[2] <= longest_pruned_axis && fft_seconds(true) < fft_seconds(false);
       settings.seconds = ceil_div(problem.transforms, batch) * fft_seconds(settings.pruned);
       settings.grid_bytes = real_volume(*grid) * batch * problem.complex_bytes();
       settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
@@ -164,7 +166,8 @@ class Planner {
       for (const Arithmetic arithmetic : arithmetics) {
         const auto kernel = kernels.narrowest(demand.tol, arithmetic);
         // Once a kernel is accurate enough, larger grids gain nothing with it but a luckier FFT length.
-        if (kernel && (grids_tried[{arithmetic, kernel->shape.width}] += kernel->suffices) <= grids_for_a_width) {
+        if (kernel &&
+            (grids_tried[{arithmetic, kernel->shape.width}] += kernel->suffices) <= grids_for_a_width) {
           settings.gridding.kernel = kernel->shape;
           add_griddings(found, problem, settings, arithmetic, kernel->error);
         }

@@ -52,7 +52,9 @@ struct Binning {
     const double in_bin = real_volume(bin) / real_volume(grid) * points / groups;
     const double bins = std::floor(std::clamp<double>(0.95 * sort_tile / in_bin, 1, sort_tile));
     const double count = std::ceil(keys() / bins);
-    if (exact || count >= sort_tile || points > sort_tile * sort_tile) return std::nullopt;
+    const bool are_nearly_empty = count > 256 + 8.0 * points / sort_tile;
+    if (exact || are_nearly_empty || count >= sort_tile || points > sort_tile * sort_tile)
+      return std::nullopt;
     return Buckets{static_cast<int>(count), static_cast<int>(bins)};
   }
 

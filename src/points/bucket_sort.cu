@@ -5,10 +5,11 @@
 #include <thrust/binary_search.h>
 #include <thrust/functional.h>
 
-#include <cub/block/block_scan.cuh>
+#include <cub/warp/warp_scan.cuh>
 
 #include "device/dispatch.hpp"
 #include "device/launch.cuh"
+#include "device/warp.cuh"
 #include "points/sort.hpp"
 
 namespace cunufft {
@@ -21,13 +22,14 @@ __device__ int item(int k) { return k * threads + static_cast<int>(threadIdx.x);
 
 /// A tile of words in shared memory.
 struct Counters {
-  using Scan = cub::BlockScan<uint32_t, threads, cub::BLOCK_SCAN_WARP_SCANS>;
+  using WarpScan = cub::WarpScan<uint32_t>;
   struct alignas(16) Run {
     uint32_t words[items];
   };
 
   Run runs[threads];
-  Scan::TempStorage scan_storage;
+  uint32_t warp_totals[warp_size];
+  WarpScan::TempStorage scan_storage[warp_size];
 
   __device__ uint32_t& operator[](uint32_t i) { return reinterpret_cast<uint32_t*>(runs)[i]; }
 
@@ -36,20 +38,41 @@ struct Counters {
   }
 
   /// Replaces each with the sum of those before it.
-  __device__ void sum_before() {
-    scan([](Scan scan, Run& run) { scan.ExclusiveSum(run.words, run.words); });
-  }
+  __device__ void sum_before() { scan<false>(thrust::plus<uint32_t>()); }
 
   /// Replaces each with the largest so far.
-  __device__ void running_maximum() {
-    scan([](Scan scan, Run& run) { scan.InclusiveScan(run.words, run.words, thrust::maximum<uint32_t>()); });
+  __device__ void running_maximum() { scan<true>(thrust::maximum<uint32_t>()); }
+
+  /// Moves each of the first `count` items to its place. word(k) is this thread's k-th, before and after.
+  template <class Word>
+  __device__ void exchange(int count, const uint32_t (&places)[items], Word word) {
+    __syncthreads();
+    for (int k = 0; k < items; ++k) {
+      if (item(k) < count) (*this)[places[k]] = word(k);
+    }
+    __syncthreads();
+    for (int k = 0; k < items; ++k) word(k) = (*this)[item(k)];
   }
 
-  template <class F>
-  __device__ void scan(F f) {
+  /// With 32 warps, one warp scan combines their totals. That takes far fewer registers than BlockScan's
+  /// ways.
+  template <bool inclusive, class Op>
+  __device__ void scan(Op op) {
+    const unsigned warp = threadIdx.x / warp_size;
     __syncthreads();
     Run run = runs[threadIdx.x];
-    f(Scan(scan_storage), run);
+    uint32_t total = 0, in_warp = 0, of_warps = 0;
+    for (const uint32_t word : run.words) total = op(total, word);
+    WarpScan(scan_storage[warp]).ExclusiveScan(total, in_warp, 0U, op);
+    if (lane_id() == warp_size - 1) warp_totals[warp] = op(in_warp, total);
+    __syncthreads();
+    WarpScan(scan_storage[warp]).ExclusiveScan(warp_totals[lane_id()], of_warps, 0U, op);
+    uint32_t before = op(__shfl_sync(all_lanes, of_warps, static_cast<int>(warp)), in_warp);
+    for (uint32_t& word : run.words) {
+      const uint32_t through = op(before, word);
+      word = inclusive ? through : before;
+      before = through;
+    }
     runs[threadIdx.x] = run;
     __syncthreads();
   }
@@ -83,6 +106,11 @@ struct Record {
   }
 };
 
+/// A part of a tile.
+struct Span {
+  uint32_t start : 16, length : 16;
+};
+
 /// The points [skip, skip + count) of a bucket, which belong at `first` on. A count of 0 ends the list.
 struct alignas(16) Piece {
   int bucket, skip, count, first;
@@ -93,22 +121,24 @@ struct Deal {
   int points, tiles, buckets, max_pieces;
   BinKey key;
   Divisor bins;      ///< In a bucket.
-  uint16_t* starts;  ///< For each tile, where each bucket's run starts in it, and then its end.
+  Span* runs;        ///< By tile, then by bucket.
   uint32_t* totals;  ///< Of each bucket.
   Piece* pieces;
   uint4* quads;
 
-  __device__ uint16_t* starts_in(int tile) const { return starts + tile * (buckets + 1); }
+  __device__ Span* runs_in(int tile) const { return runs + tile * buckets; }
+  __device__ uint4* quads_of(int q) const { return quads + q * points; }
 };
 
 template <class T, int Dim, bool Wide>
-__global__ __launch_bounds__(threads) void deal_kernel(const __grid_constant__ SortJob<T> job,
-                                                       const __grid_constant__ Deal deal, uint16_t* places) {
+__global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant__ SortJob<T> job,
+                                                          const __grid_constant__ Deal deal,
+                                                          uint16_t* tiled_places) {
   using Point = Record<Dim, Wide>;
   __shared__ Counters counters;
   counters.clear();
   const auto tile = static_cast<int>(blockIdx.x), first = tile * sort_tile, count = deal.points - first;
-  
+
   Point records[items];
   uint32_t keys[items];
   for (int k = 0; k < items; ++k) keys[k] = deal.key.of_group(first + item(k));
@@ -131,18 +161,28 @@ __global__ __launch_bounds__(threads) void deal_kernel(const __grid_constant__ S
   }
   counters.sum_before();
 
+  uint32_t places[items];
+  for (int k = 0; k < items; ++k) places[k] = counters[tickets[k].counter] + tickets[k].rank;
+  for (int bucket = item(0); bucket < deal.buckets; bucket += threads) {
+    const uint32_t length = counters[bucket + 1] - counters[bucket];
+    deal.runs_in(tile)[bucket] = {counters[bucket], length};
+    if (length > 0) atomicAdd(deal.totals + bucket, length);
+  }
+
+  // A store that fills only a part of a sector is several times slower, so the records are ordered first.
+  for (int k = 0; k < items; ++k) {
+    records[k].words[0] = first + item(k);
+    if (tiled_places != nullptr && item(k) < count) tiled_places[first + item(k)] = places[k];
+  }
+#pragma unroll
+  for (int word = 0; word < Point::size; ++word) {
+    if (word == 0 && tiled_places != nullptr) continue;
+    counters.exchange(count, places, [&](int k) -> uint32_t& { return records[k].words[word]; });
+  }
 #pragma unroll
   for (int k = 0; k < items; ++k) {
-    if (item(k) >= count) break;
-    const uint32_t place = counters[tickets[k].counter] + tickets[k].rank;
-    if (places != nullptr) places[first + item(k)] = place;
-    records[k].words[0] = first + (places != nullptr ? place : item(k));
-    for (int q = 0; q < Point::quads; ++q) deal.quads[(first + place) * Point::quads + q] = records[k].quad(q);
-  }
-  for (int bucket = item(0); bucket <= deal.buckets; bucket += threads) {
-    deal.starts_in(tile)[bucket] = counters[bucket];
-    const uint32_t length = bucket < deal.buckets ? counters[bucket + 1] - counters[bucket] : 0;
-    if (length > 0) atomicAdd(deal.totals + bucket, length);
+    for (int q = 0; q < Point::quads && item(k) < count; ++q)
+      deal.quads_of(q)[first + item(k)] = records[k].quad(q);
   }
 }
 
@@ -154,16 +194,18 @@ __global__ __launch_bounds__(threads) void cut_kernel(const __grid_constant__ De
   for (int k = 0; k < items; ++k) starts[item(k)] = ceil_div<uint32_t>(totals[k], sort_tile);
   starts.sum_before();
   const uint32_t own = blockIdx.x * threads + threadIdx.x;
-  const auto bucket =
-      static_cast<int>(thrust::upper_bound(thrust::seq, &starts[0], &starts[deal.buckets] + 1, own) - &starts[1]);
-  const uint32_t rank = own - starts[bucket], pieces = bucket < deal.buckets ? starts[bucket + 1] - starts[bucket] : 0;
+  const auto bucket = static_cast<int>(
+      thrust::upper_bound(thrust::seq, &starts[0], &starts[deal.buckets] + 1, own) - &starts[1]);
+  const uint32_t rank = own - starts[bucket],
+                 pieces = bucket < deal.buckets ? starts[bucket + 1] - starts[bucket] : 0;
   __syncthreads();
 
   for (int k = 0; k < items; ++k) starts[item(k)] = totals[k];
   starts.sum_before();
   Piece piece{};
   if (pieces > 0) {
-    const auto total = static_cast<int>(starts[bucket + 1] - starts[bucket]), size = ceil_div<int>(total, pieces);
+    const auto total = static_cast<int>(starts[bucket + 1] - starts[bucket]),
+               size = ceil_div<int>(total, pieces);
     const auto skip = static_cast<int>(rank * size);
     piece = {bucket, skip, min(size, total - skip), static_cast<int>(starts[bucket]) + skip};
   }
@@ -175,9 +217,9 @@ __device__ void locate(const Deal& deal, const Piece& piece, Counters& counters,
   int lengths[items] = {}, heads[items];
   for (int k = 0; k < items; ++k) {
     if (item(k) < deal.tiles) {
-      const uint16_t* const start = deal.starts_in(item(k)) + piece.bucket;
-      sources[k] = item(k) * sort_tile + start[0];
-      lengths[k] = start[1] - start[0];
+      const Span run = deal.runs_in(item(k))[piece.bucket];
+      sources[k] = item(k) * sort_tile + run.start;
+      lengths[k] = run.length;
     }
   }
   for (int k = 0; k < items; ++k) counters[item(k)] = lengths[k];
@@ -199,8 +241,8 @@ __device__ void locate(const Deal& deal, const Piece& piece, Counters& counters,
 using Destinations = std::array<uint32_t*, 7>;
 
 template <int Dim, bool Wide>
-__global__ __launch_bounds__(threads) void finish_kernel(const __grid_constant__ Deal deal,
-                                                         const __grid_constant__ Destinations to) {
+__global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constant__ Deal deal,
+                                                            const __grid_constant__ Destinations to) {
   using Point = Record<Dim, Wide>;
   __shared__ Counters counters;
   Piece next = deal.pieces[blockIdx.x];
@@ -211,7 +253,7 @@ __global__ __launch_bounds__(threads) void finish_kernel(const __grid_constant__
     locate(deal, piece, counters, sources);
     Point records[items];
     const auto read = [&](int q) {
-      for (int k = 0; k < items; ++k) records[k].set_quad(q, __ldg(deal.quads + sources[k] * Point::quads + q));
+      for (int k = 0; k < items; ++k) records[k].set_quad(q, __ldg(deal.quads_of(q) + sources[k]));
     };
     for (int q = 0; q < Point::quads; ++q) read(q);
     counters.clear();
@@ -225,21 +267,16 @@ __global__ __launch_bounds__(threads) void finish_kernel(const __grid_constant__
       if (item(k) < piece.count) tickets[k] = {bin, atomicAdd(&counters[bin], 1)};
     }
     counters.sum_before();
- uint32_t places[items];
+    uint32_t places[items];
     for (int k = 0; k < items; ++k) places[k] = counters[tickets[k].counter] + tickets[k].rank;
 
-      // The counters now carry one word of each record at a time to its place.
 #pragma unroll
     for (int word = 0; word < Point::size; ++word) {
       if (word == 4) read(1);  // Again, for want of registers to have kept it.
       if (to[word] == nullptr) continue;
-      __syncthreads();
+      counters.exchange(piece.count, places, [&](int k) -> uint32_t& { return records[k].words[word]; });
       for (int k = 0; k < items; ++k) {
-        if (item(k) < piece.count) counters[places[k]] = records[k].words[word];
-      }
-      __syncthreads();
-      for (int k = 0; k < items; ++k) {
-        if (item(k) < piece.count) to[word][piece.first + item(k)] = counters[item(k)];
+        if (item(k) < piece.count) to[word][piece.first + item(k)] = records[k].words[word];
       }
     }
   }
@@ -250,7 +287,7 @@ void sort_as(const Executor& executor, const SortJob<T>& job, const Binning& bin
   const int points = job.coordinates.count, tiles = ceil_div(points, sort_tile);
   const Buckets buckets = binning.buckets(points).value();
   const int max_pieces = buckets.count + tiles + 1, resident = executor.properties().multiprocessors;
-  const Buffer<uint16_t> starts(executor, int64_t{tiles} * (buckets.count + 1));
+  const Buffer<Span> runs(executor, int64_t{tiles} * buckets.count);
   const Buffer<uint32_t> totals(executor, buckets.count);
   const Buffer<Piece> pieces(executor, max_pieces);
   const Buffer<uint4> quads(executor, int64_t{points} * Record<Dim, Wide>::quads);
@@ -260,7 +297,7 @@ void sort_as(const Executor& executor, const SortJob<T>& job, const Binning& bin
                   .max_pieces = max_pieces,
                   .key = {binning, Dim, points},
                   .bins = Divisor(buckets.bins),
-                  .starts = starts.data(),
+                  .runs = runs.data(),
                   .totals = totals.data(),
                   .pieces = pieces.data(),
                   .quads = quads.data()};
