@@ -114,7 +114,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
     Case shape = usual_case();
     shape.points = dense ? 600 : 45;
     shape.layout = dense ? Layout::clustered : Layout::uniform;
-    shape.ntransf = dense ? 2 : 1;
+    shape.ntransf = dense ? shared_transforms + 1 : 1;
     const Problem problem(shape);
 
     // A window meets its widest kernel with sparse points, and its narrowest with dense ones.

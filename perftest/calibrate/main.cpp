@@ -5,6 +5,7 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 #include <random>
+#include <set>
 
 #include "arrays.hpp"
 #include "device/error.hpp"
@@ -55,7 +56,8 @@ Name name_of(const GriddingSettings& settings, const GriddingTask& task) {
   const WindowShape& shape = window_shapes[settings.window];
   constexpr const char* arithmetics[] = {"FMA ", "tensor ", "coarse "};
   return {step + "RW", step + arithmetics[static_cast<int>(shape.arithmetic)] + text(shape.x) + "x" +
-                           text(shape.y) + "x" + text(shape.planes)};
+                           text(shape.y) + "x" + text(shape.planes) +
+                           (shape.transforms > 1 ? " shared" : "")};
 }
 
 template <class T>
@@ -71,16 +73,18 @@ class Sampler {
         .kernel = transform_kernel(width, 1.5, false),
         .grid = cube(dim, cells),
         .wide = {is_double && width > 8, is_double && width > 8, is_double && width > 8}};
-    const int points = chance(0.3) ? draw_scale(1 << 12, 1 << 21) : draw_scale(1 << 21, max_points);
-    const int room = static_cast<int>(std::min<int64_t>(max_points / points, max_cells / volume(base.grid)));
-    const GriddingTask task{direction, is_double, points, chance(0.4) ? draw_scale(1, std::max(room, 1)) : 1};
+    const int room = static_cast<int>(max_cells / volume(base.grid));
+    const int batch = chance(0.45) ? draw_scale(1, std::clamp(room, 1, 256)) : 1;
+    const int work = chance(0.3) ? draw_scale(1 << 12, 1 << 21) : draw_scale(1 << 21, max_points);
+    const int points = std::max(work / batch, 256);
+    const GriddingTask task{direction, is_double, points, batch};
 
     std::vector<GriddingSettings> choices;
     for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor, Arithmetic::coarse_tensor}) {
       std::ranges::copy(gridding_choices(base, task, arithmetic, {}, device_), std::back_inserter(choices));
     }
     // The planner only weighs SM on a single tile against other methods. Dense bins are near enough to that.
-    if (points > 4 * volume(base.grid)) {
+    if (points > volume(base.grid)) {
       std::ranges::copy(
           gridding_choices(base, task, Arithmetic::fma, {.method = Method::shared_memory}, device_),
           std::back_inserter(choices));
@@ -92,8 +96,10 @@ class Sampler {
     bool is_first = true;
     for (const GriddingSettings& choice : choices) {
       // Time goes to the choices that could win, and to those that are quick.
+      const bool is_unseen = seen_.insert(gridding_workload(choice, task, device_).variant).second;
       const double merit = std::pow(1.2 * least / expected(choice), 3);
-      if (!chance(choice.window < 0 ? merit + 4e-4 / expected(choice) : 0.5 * merit + 0.03)) continue;
+      if (!is_unseen && !chance(choice.window < 0 ? merit + 4e-4 / expected(choice) : 0.5 * merit + 0.03))
+        continue;
       time_gridding(choice, task, std::exchange(is_first, false));
     }
   }
@@ -183,6 +189,7 @@ class Sampler {
   }
 
   const DeviceProperties& device_ = gpu.properties();
+  std::set<int> seen_;
   std::mt19937 engine_{std::random_device()()};
   Buffer<T> axes_[3] = {random_array<T>(gpu, max_points, 1), random_array<T>(gpu, max_points, 2),
                         random_array<T>(gpu, max_points, 3)};

@@ -23,7 +23,8 @@ struct Window {
   static constexpr Arithmetic arithmetic = shape.arithmetic;
   static constexpr int dim = shape.dim, x = shape.x, y = shape.y, planes = shape.planes;
   static constexpr int y_offset = shape.y_offset(), z_offset = shape.z_offset();
-  static constexpr int max_threads = shape.max_warps * warp_size;
+  static constexpr int transforms = shape.transforms, max_threads = shape.max_warps * transforms * warp_size;
+  /// Whether a warp holds a whole window. The layout is then known at compile time.
   static constexpr bool one_warp = shape.max_warps == 1;
   static constexpr int one_warp_pitch = shape.row_pitch(1);
 
@@ -32,8 +33,13 @@ struct Window {
     return one_warp ? 0 : static_cast<int>(threadIdx.x / warp_size) * planes;
   }
 
+  /// Which of the block's transforms this warp works on.
+  __device__ static int own_transform() {
+    return transforms > 1 ? static_cast<int>(threadIdx.x / warp_size) : 0;
+  }
+
   __device__ static void synchronize() {
-    if constexpr (one_warp) {
+    if constexpr (max_threads == warp_size) {
       __syncwarp();
     } else {
       __syncthreads();
@@ -65,21 +71,22 @@ struct alignas(16) Origin {
 struct WindowWalk {
   std::array<Divisor, 3> bin;
   Divisor depth;
-  int share, staged, pitch, strength_offset;
+  int share, staged, pitch, value_offset;
   LaunchShape launch;
 
   WindowWalk(const GriddingSettings& settings, int points, int batch)
-      : WindowWalk(settings, window_shapes[settings.window], dim3(ceil_div(points, settings.share), batch)) {}
+      : WindowWalk(settings, window_shapes[settings.window], points, batch) {}
 
  private:
-  WindowWalk(const GriddingSettings& s, const WindowShape& shape, dim3 blocks)
+  WindowWalk(const GriddingSettings& s, const WindowShape& shape, int points, int batch)
       : bin{Divisor(s.bin[0]), Divisor(s.bin[1]), Divisor(s.bin[2])},
         depth(shape.planes * s.warps),
         share(s.share),
         staged(s.staged),
         pitch(shape.row_pitch(s.warps)),
-        strength_offset(shape.strength_offset(s.warps)),
-        launch{blocks, dim3(s.warps * warp_size), s.staged * shape.staged_bytes(s.warps)} {}
+        value_offset(shape.value_offset(s.warps)),
+        launch{dim3(ceil_div(points, s.share), ceil_div(batch, shape.transforms)),
+               dim3(s.warps * shape.transforms * warp_size), s.staged * shape.staged_bytes(s.warps)} {}
 };
 
 /// The points whose weights are in shared memory. WindowShape gives the layout of their rows.
@@ -90,7 +97,7 @@ class Stage {
  public:
   __device__ explicit Stage(const WindowWalk& walk) : walk_(walk) {}
 
-  __device__ int capacity() const { return W::one_warp ? warp_size : walk_.staged; }
+  __device__ int capacity() const { return W::one_warp ? W::max_threads : walk_.staged; }
   __device__ int depth() const { return W::one_warp ? W::planes : walk_.depth.value(); }
   __device__ bool thread_has_row() const { return W::one_warp || static_cast<int>(threadIdx.x) < capacity(); }
 
@@ -98,8 +105,9 @@ class Stage {
     return reinterpret_cast<T*>(origins() + capacity()) +
            point * (W::one_warp ? W::one_warp_pitch : walk_.pitch);
   }
-  __device__ T* strength(int point) const {
-    return row(point) + (W::one_warp ? W::z_offset + (W::dim > 1 ? W::planes : 0) : walk_.strength_offset);
+  __device__ T* value(int point, int transform = W::own_transform()) const {
+    return row(point) + 2 * transform +
+           (W::one_warp ? W::z_offset + (W::dim > 1 ? W::planes : 0) : walk_.value_offset);
   }
 
   /// Fills this thread's row with a point's weights.
@@ -111,7 +119,7 @@ class Stage {
 #pragma unroll
     for (int i = 0; i < fixed; i += step) *reinterpret_cast<int4*>(own + i) = {};
 #pragma unroll 1
-    for (int i = round_up(fixed, step); !W::one_warp && i < walk_.strength_offset; i += step)
+    for (int i = round_up(fixed, step); !W::one_warp && i < walk_.value_offset; i += step)
       *reinterpret_cast<int4*>(own + i) = {};
 
     int corner[W::dim], first[W::dim];
@@ -177,7 +185,7 @@ class Stage {
         ends &= ends - 1;
       } while (ends != 0);
       base += warp_size;
-    } while (!W::one_warp && base < count);
+    } while (W::max_threads > warp_size && base < count);
   }
 
   /// Calls f(base, is_new) for groups of `Size` staged points, from `base` on, that cover a run. A group
@@ -252,12 +260,25 @@ class Cursor {
   uint32_t rows_[Lane::rows] = {}, columns_[Lane::columns] = {};
 };
 
-/// The points [first, first + count) are this block's.
+/// The points [first, first + count) of W::transforms transforms are this block's.
+template <class W>
 struct Share {
-  int first, count;
+  int first, count, batch;
 
-  __device__ Share(const WindowWalk& walk, const PointsView& points)
-      : first(static_cast<int>(blockIdx.x) * walk.share), count(min(walk.share, points.count - first)) {}
+  template <class Job>
+  __device__ Share(const WindowWalk& walk, const Job& job)
+      : first(static_cast<int>(blockIdx.x) * walk.share),
+        count(min(walk.share, job.points.count - first)),
+        batch(job.batch) {}
+
+  __device__ bool has_transform(int k) const {
+    return W::transforms == 1 || static_cast<int>(blockIdx.y) * W::transforms + k < batch;
+  }
+
+  /// The block's k-th transform. Past the end of the batch it repeats the first.
+  __device__ int transform(int k) const {
+    return static_cast<int>(blockIdx.y) * W::transforms + (has_transform(k) ? k : 0);
+  }
 
   /// This thread's point among those staged after `done`. Past the end it repeats the last one.
   __device__ int point(int done) const {

@@ -20,19 +20,25 @@ struct WindowShape {
   bool is_double;
   Arithmetic arithmetic;
   int dim, x, y, planes, max_warps;
+  /// Above 1, a block has a window of one warp for each of this many transforms, and they share the weights.
+  int transforms = 1;
 
   constexpr int scalar_bytes() const { return is_double ? 8 : 4; }
 
   // A staged point is a row of scalars in shared memory: its weights along x, y and the last axis, each
-  // padded with zeros to the window, and then its strength.
+  // padded with zeros to the window, and then a value for each transform: its strength or its result.
   constexpr int y_offset() const { return x; }
   constexpr int z_offset() const { return dim == 3 ? x + y : x; }
-  constexpr int strength_offset(int warps) const { return z_offset() + (dim > 1 ? planes * warps : 0); }
+  constexpr int value_offset(int warps) const { return z_offset() + (dim > 1 ? planes * warps : 0); }
+
+  /// Where no other warp reads a warp's weights along the last axis, results can overwrite those.
+  constexpr bool stages_values() const {
+    return direction == Direction::spread || dim == 1 || transforms > 1;
+  }
 
   /// Four times an odd number, which spreads the rows that a warp reads at once over the banks.
   constexpr int row_pitch(int warps) const {
-    const bool has_strength = direction == Direction::spread || dim == 1;
-    return (ceil_div(strength_offset(warps) + (has_strength ? 2 : 0), 4) | 1) * 4;
+    return (ceil_div(value_offset(warps) + (stages_values() ? 2 * transforms : 0), 4) | 1) * 4;
   }
 
   /// The row, and the origin of the point's window.
@@ -43,6 +49,8 @@ struct WindowShape {
     return {x, dim == 2 ? planes * warps : 1, 1};
   }
 };
+
+inline constexpr int shared_transforms = 4;
 
 inline constexpr auto window_shapes = [] {
   using enum Arithmetic;
@@ -72,6 +80,12 @@ inline constexpr auto window_shapes = [] {
       {spread, f64, tensor, 3, 8, 8, 8, 1},
       {spread, f64, tensor, 3, 12, 16, 4, 4},
       {spread, f64, tensor, 3, 16, 16, 4, 4},
+      {spread, f32, tensor, 2, 8, 1, 16, 1, shared_transforms},
+      {spread, f32, tensor, 2, 16, 1, 16, 1, shared_transforms},
+      {spread, f32, tensor, 3, 8, 8, 8, 1, shared_transforms},
+      {spread, f32, tensor, 3, 16, 8, 8, 1, shared_transforms},
+      {spread, f32, coarse_tensor, 3, 16, 8, 8, 1, shared_transforms},
+      {spread, f64, tensor, 2, 16, 1, 16, 1, shared_transforms},
 
       {interpolate, f32, fma, 1, 16, 1, 1, 1},
       {interpolate, f32, fma, 2, 16, 1, 8, 2},
@@ -91,8 +105,14 @@ inline constexpr auto window_shapes = [] {
       {interpolate, f64, tensor, 2, 16, 1, 16, 1},
       {interpolate, f64, tensor, 2, 24, 1, 16, 1},
       {interpolate, f64, tensor, 3, 8, 8, 8, 1},
+      {interpolate, f64, tensor, 3, 12, 16, 2, 5},
       {interpolate, f64, tensor, 3, 12, 16, 4, 4},
       {interpolate, f64, tensor, 3, 16, 16, 4, 4},
+      {interpolate, f32, tensor, 2, 16, 1, 16, 1, shared_transforms},
+      {interpolate, f32, tensor, 3, 8, 8, 8, 1, shared_transforms},
+      {interpolate, f32, coarse_tensor, 3, 8, 8, 8, 1, shared_transforms},
+      {interpolate, f32, coarse_tensor, 3, 16, 8, 8, 1, shared_transforms},
+      {interpolate, f64, tensor, 2, 16, 1, 16, 1, shared_transforms},
   });
 }();
 

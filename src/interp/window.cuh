@@ -5,11 +5,11 @@
 
 namespace cunufft {
 
-/// Where a warp leaves its part of a staged point's result: over the weights of its own first two planes,
-/// which no other warp reads.
+/// Where a warp leaves its part of a staged point's result.
 template <class W>
-__device__ typename W::Real* partial_sum(const Stage<W>& stage, int point) {
-  return stage.row(point) + W::z_offset + W::first_slot();
+__device__ typename W::Real* partial_sum(const Stage<W>& stage, int point, int transform = W::own_transform(),
+                                         int slot = W::first_slot()) {
+  return W::transforms > 1 ? stage.value(point, transform) : stage.row(point) + W::z_offset + slot;
 }
 
 /// `Cells` holds a warp's part of the window:
@@ -22,11 +22,11 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
     const __grid_constant__ InterpJob<typename W::Real> job, const __grid_constant__ WindowWalk walk) {
   using T = typename W::Real;
   const Stage<W> stage(walk);
-  const Share share(walk, job.points);
-  const auto transform = static_cast<int>(blockIdx.y), own = static_cast<int>(threadIdx.x);
+  const Share<W> share(walk, job);
+  const auto own = static_cast<int>(threadIdx.x);
   Cells cells{};
   Cursor<W, typename Cells::Lane> cursor(job.grid, stage.depth());
-  const Complex<T>* const grid = opaque(job.cells_of(transform));
+  const Complex<T>* const grid = opaque(job.cells_of(share.transform(W::own_transform())));
   const auto for_each_new_cell = [&](int planes, auto f) {
     cursor.for_each_cell(stage.depth() - planes, planes, grid, f);
   };
@@ -40,7 +40,7 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
     }
     W::synchronize();
 
-    stage.for_each_run(count, [&](const Origin& origin, int first, int end) {
+    const auto sum_run = [&](const Origin& origin, int first, int end) {
       if (const int planes = cursor.planes_to(origin); planes > 0) {
         cursor.move_to(origin);
         for_each_new_cell(planes, [&](int slot, int j, int i, const Complex<T>* cell) {
@@ -50,15 +50,16 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
                           [&](int slot, int j, int i, const Complex<T>*) { cells.prepare(slot, j, i); });
       }
       cells.sum(stage, first, end);
-    });
+    };
+    if (share.has_transform(W::own_transform())) stage.for_each_run(count, sum_run);
     W::synchronize();
 
-    if (own < count) {
+    for (int k = 0; k < W::transforms && own < count && share.has_transform(k); ++k) {
       Complex<T> total{};
       for (int slot = 0; slot < stage.depth(); slot += W::planes) {
-        total += load(reinterpret_cast<const Complex<T>*>(stage.row(own) + W::z_offset + slot));
+        total += load(reinterpret_cast<const Complex<T>*>(partial_sum(stage, own, k, slot)));
       }
-      store(job.values_of(transform) + index, job.with_factor(share.point(done), total));
+      store(job.values_of(share.transform(k)) + index, job.with_factor(share.point(done), total));
     }
   }
 }

@@ -24,7 +24,9 @@ double total_error(const KernelError& kernel, bool is_double, Direction directio
   if (!is_double && arithmetic != Arithmetic::fma) {
     noise = arithmetic == Arithmetic::tensor ? 1e-6 : 3e-4;
     // Tensor cores truncate their sums. That shrinks them steadily, which deconvolution does not magnify.
-    if (direction == Direction::spread) drift = 6e-9 * max_float_share;
+    drift = direction == Direction::spread ? 6e-9 * max_float_share : 0;
+    // Many cells share the rounding of one weight, so a part of this noise is not thinned out by upsampling.
+    drift = std::hypot(drift, noise);
   }
   return margin * std::hypot(kernel.aliasing, kernel.noise_gain * noise, drift);
 }
@@ -92,6 +94,7 @@ std::optional<KernelChooser::Choice> KernelChooser::narrowest(double tol, Arithm
   const auto error = [&](int width) {
     return total_error(error_of(width), problem_.is_double, problem_.direction(), arithmetic, 0);
   };
+  const bool is_reduced = arithmetic != Arithmetic::fma && !problem_.is_double;
   int width = problem_.forced.width;
   if (width == 0) {
     // Aliasing is above exp(-pi width sqrt(1 - 1 / upsampling)), so no narrower kernel can do.
@@ -100,9 +103,13 @@ std::optional<KernelChooser::Choice> KernelChooser::narrowest(double tol, Arithm
     const double wanted = 0.97 * tol;  // The rest is for the phases and the chains.
     while (width < max_width && error(width) > wanted && error(width + 1) < error(width)) ++width;
     while (width > min_width && error(width) > wanted && error(width - 1) < error(width)) --width;
-    if (error(width) > wanted && arithmetic != Arithmetic::fma && !problem_.is_double) return std::nullopt;
+    if (error(width) > wanted && is_reduced) return std::nullopt;
+  } else if (is_reduced &&
+             total_error({0, error_of(width).noise_gain}, false, problem_.direction(), arithmetic, 0) > tol) {
+    return std::nullopt;
   }
-  return Choice{transform_kernel(width, upsampling_, problem_.forced.by_formula), error_of(width), error(width) <= 0.7 * tol};
+  return Choice{transform_kernel(width, upsampling_, problem_.forced.by_formula), error_of(width),
+                error(width) <= 0.7 * tol};
 }
 
 }  // namespace cunufft

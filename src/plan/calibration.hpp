@@ -77,6 +77,12 @@ inline constexpr Calibration calibration[] = {
     {1.21, {0.741, 12, 0.185, 0.129}, {4.55, 0.0176, 0.0294, 1.17}},  // double 3D spread tensor 8x8x8
     {8.47, {0.599, 17.3, 0.193, 0.13}, {4.41, 0.0176, 0.0307, 2.92}},  // double 3D spread tensor 12x16x4
     {0.822, {3.74, 17.3, 0.188, 0.13}, {6.54, 0.0177, 0.028, 1.92}},  // double 3D spread tensor 16x16x4
+    {10.8, {0.0773, 4.33, 7.02, 0.0134}, {10, 0.0313, 2.07, 0.0142}},  // float 2D spread tensor 8x1x16 shared
+    {10.5, {0.113, 5.87, 5.59, 0.0134}, {9.91, 0.0353, 1.23, 0.0147}},  // float 2D spread tensor 16x1x16 shared
+    {11.5, {0.000936, 4.96, 0.191, 0.0213}, {3.7, 0.00322, 0.00692, 4.91}},  // float 3D spread tensor 8x8x8 shared
+    {7.17, {0.000951, 12, 0.189, 0.0212}, {5.58, 0.00317, 0.00698, 1.81}},  // float 3D spread tensor 16x8x8 shared
+    {9.94, {0.000958, 5.72, 0.191, 0.0213}, {4.08, 0.00318, 0.00731, 3.27}},  // float 3D spread coarse 16x8x8 shared
+    {8.96, {0.421, 8.6, 3.05, 0.088}, {6.32, 0.0259, 0.261, 1.11}},  // double 2D spread tensor 16x1x16 shared
     {8.87, {0.0286, 6.2, 0.24, 0.243}, {0.0745, 1.01, 5.36, 2.75}},  // float 1D interp FMA 16x1x1
     {14.8, {0.356, 3.13, 69.7, 0.0156}, {1.66, 2.38, 3.11, 1.99}},  // float 2D interp FMA 16x1x8
     {11.4, {0.477, 3.74, 137, 2.38}, {0.73, 10.5, 0.497, 3.64}},  // float 3D interp FMA 8x8x8
@@ -95,8 +101,14 @@ inline constexpr Calibration calibration[] = {
     {5.96, {0.378, 3.24, 186, 1.31}, {1.43, 5.26, 3.38, 0.922}},  // double 2D interp tensor 16x1x16
     {6.23, {0.495, 1.86, 221, 1.64}, {0.933, 8.88, 1.84, 1.03}},  // double 2D interp tensor 24x1x16
     {9.03, {1.18, 7.86, 60.6, 0.059}, {1.36, 0.0478, 0.413, 4.27}},  // double 3D interp tensor 8x8x8
+    {22.5, {2.11, 8.27, 43.6, 0.0588}, {1.75, 0.0469, 0.392, 1.93}},  // double 3D interp tensor 12x16x2
     {15, {0.121, 22.3, 110, 0.0585}, {2.08, 0.0468, 0.451, 0.887}},  // double 3D interp tensor 12x16x4
     {14.5, {0.182, 26.3, 57.1, 0.0593}, {1.92, 0.0489, 0.452, 0.775}},  // double 3D interp tensor 16x16x4
+    {9.69, {0.265, 3.99, 43.8, 0.0162}, {3.53, 0.861, 5.22, 2.08}},  // float 2D interp tensor 16x1x16 shared
+    {13.5, {0.153, 1.11, 179, 3.01}, {0.569, 1.06, 3.06, 4.9}},  // float 3D interp tensor 8x8x8 shared
+    {5.88, {0.126, 0.855, 74, 28.6}, {1.38, 0.389, 4.03, 4.82}},  // float 3D interp coarse 8x8x8 shared
+    {15, {0.329, 1.18, 191, 1.41}, {0.277, 3.25, 2.92, 3.07}},  // float 3D interp coarse 16x8x8 shared
+    {5.96, {0.378, 3.24, 186, 1.31}, {1.43, 5.26, 3.38, 0.922}},  // double 2D interp tensor 16x1x16 shared
 };
 // clang-format on
 static_assert(std::size(calibration) == variant_count, "the variants have changed: calibrate again");

@@ -60,10 +60,14 @@ Traffic window_traffic(const GriddingSettings& settings, const GriddingTask& tas
   const double slide = settings.bin[last] * real_volume(settings.binning().counts()) * settings.groups / bins;
   const double planes = bins * std::min<double>(slide, depth) + depth * points / settings.share;
   const double moved = planes * shape.y * sectors(shape.x, settings.bin[0], task.complex_bytes());
-  const double stagers = static_cast<double>(settings.staged) / warp_size;
-  return {{points * (settings.kernel.width + 6) * std::sqrt(settings.warps / stagers),
-           padded * settings.warps, runs * settings.warps, planes},
-          spreads ? std::min(moved, stencil_sectors) : moved};
+  const double stagers = static_cast<double>(settings.staged) / warp_size / shape.transforms;
+  const double staging =
+      points * (settings.kernel.width + 6) * std::sqrt(settings.warps / stagers) / shape.transforms;
+  // A warp whose block has run out of transforms idles, but its place is taken.
+  const double places = std::sqrt(1.0 * round_up(task.batch, shape.transforms) / task.batch);
+  return {
+      {staging * places * places, padded * settings.warps * places, runs * settings.warps * places, planes},
+      spreads ? std::min(moved, stencil_sectors) : moved};
 }
 
 Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& task, double rows,
@@ -134,11 +138,13 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
   const double from_memory = miss_rate(grid_bytes, device) *
                              (settings.sorted ? std::min(moved, grid_bytes * settings.groups) : moved);
   const double streamed = points * (bytes + settings.dim * bytes / 2);
+  const int at_once = settings.window >= 0 ? window_shapes[settings.window].transforms : 1;
   const double scattered = settings.sorted ? points : 0;
   const double missed =
       settings.tiled
           ? 0
-          : miss_rate(points * bytes / settings.groups + std::min(grid_bytes, points * bytes) / 2, device);
+          : miss_rate(at_once * (points * bytes / settings.groups + std::min(grid_bytes, points * bytes) / 2),
+                      device);
 
   const double each_cycle = task.batch * cycle(device, task.is_double),
                each_access = task.batch * cycle(device);

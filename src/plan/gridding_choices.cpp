@@ -59,7 +59,7 @@ class Enumerator {
     for (int index = 0; index < std::ssize(window_shapes); ++index) {
       const WindowShape& shape = window_shapes[index];
       if (shape.direction != task_.direction || shape.is_double != task_.is_double ||
-          shape.dim != base_.dim || shape.arithmetic != arithmetic) {
+          shape.dim != base_.dim || shape.arithmetic != arithmetic || 2 * task_.batch <= shape.transforms) {
         continue;
       }
       // The fewest warps that hold the kernel, and one more for longer steps.
@@ -83,7 +83,7 @@ class Enumerator {
     settings.warps = warps;
     // Shared memory should not be what limits a multiprocessor to fewer than 16 warps.
     const int room = device_.shared_bytes * warps / 16 / (warp_size * shape.staged_bytes(warps));
-    settings.staged = warp_size * std::clamp(room, 1, warps);
+    settings.staged = warp_size * std::clamp(room, 1, warps) * shape.transforms;
     // Long shares fill and empty the window less often; short ones keep the last wave of blocks short.
     const double balanced = 1.0 * task_.points * task_.batch * warps / (64 * device_.multiprocessors);
     const double longest = task_.is_double ? 512 * warps : max_float_share;

@@ -97,13 +97,17 @@ class Planner {
     return problem.forced.upsampling > 0 ? std::span(&problem.forced.upsampling, 1) : ladder;
   }
 
-  /// Enough transforms to fill the GPU and to amortise launches, in even batches.
+  /// Enough transforms to fill the GPU, to amortise launches and to share weights, in even batches.
   int batch_size(const Problem& problem, double modes) const {
     if (problem.forced.batch > 0) return std::min({problem.forced.batch, problem.transforms, max_batch});
     const double bytes = modes * problem.complex_bytes() * std::pow(1.5, problem.dim);
-    const double room = std::min(4 * static_cast<double>(device_.l2_bytes), budget_ / 2);
-    const int most = static_cast<int>(std::clamp(room / bytes, 1.0, 1.0 * max_batch));
-    return ceil_div(problem.transforms, ceil_div(problem.transforms, most));
+    const double wanted =
+        std::max(4 * static_cast<double>(device_.l2_bytes) / bytes, 1.0 * shared_transforms);
+    const int most =
+        static_cast<int>(std::clamp(std::min(wanted, budget_ / 8 / bytes), 1.0, 1.0 * max_batch));
+    const int step = most < shared_transforms ? 1 : shared_transforms;
+    const int batches = ceil_div(problem.transforms, most - most % step);
+    return std::min(round_up(ceil_div(problem.transforms, batches), step), problem.transforms);
   }
 
   /// Adds `settings` once for each way to do its gridding, with that step's time and rounding error.

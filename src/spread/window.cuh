@@ -14,11 +14,11 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
     const __grid_constant__ SpreadJob<typename W::Real> job, const __grid_constant__ WindowWalk walk) {
   using T = typename W::Real;
   const Stage<W> stage(walk);
-  const Share share(walk, job.points);
-  const auto transform = static_cast<int>(blockIdx.y);
+  const Share<W> share(walk, job);
+  const bool has_work = share.has_transform(W::own_transform());
   Sums sums{};
   Cursor<W, typename Sums::Lane> cursor(job.grid, stage.depth());
-  Complex<T>* const cells = opaque(job.cells_of(transform));
+  Complex<T>* const cells = opaque(job.cells_of(share.transform(W::own_transform())));
   const auto retire = [&](int planes) {
     cursor.for_each_cell(0, planes, cells,
                          [&](int slot, int j, int i, Complex<T>* cell) { sums.flush(slot, j, i, cell); });
@@ -26,11 +26,11 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
 
   // Loads run one round ahead of their use, and the index that a strength's load depends on runs two.
   std::array<PhaseWords, W::dim> phases;
-  Complex<T> strength;
+  Complex<T> strengths[W::transforms];
   int index = job.points.index(share.point(0));
   const auto fetch = [&](int done) {
     phases = job.template phases<W::dim>(share.point(done));
-    strength = load(job.values_of(transform) + index);
+    for (int k = 0; k < W::transforms; ++k) strengths[k] = load(job.values_of(share.transform(k)) + index);
     index = job.points.index(share.point(done + stage.capacity()));
   };
   if (stage.thread_has_row()) fetch(0);
@@ -39,24 +39,26 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   do {
     if (stage.thread_has_row()) {
       stage.put(job, phases);
-      store(reinterpret_cast<Complex<T>*>(stage.strength(static_cast<int>(threadIdx.x))),
-            job.with_factor(share.point(done), strength));
+      for (int k = 0; k < W::transforms; ++k) {
+        store(reinterpret_cast<Complex<T>*>(stage.value(static_cast<int>(threadIdx.x), k)),
+              job.with_factor(share.point(done), strengths[k]));
+      }
       fetch(done + stage.capacity());
     }
     W::synchronize();
 
-    stage.for_each_run(min(share.count - done, stage.capacity()),
-                       [&](const Origin& origin, int first, int end) {
-                         if (const int planes = cursor.planes_to(origin); planes > 0) {
-                           retire(cursor.has_started() ? planes : 0);
-                           cursor.move_to(origin);
-                         }
-                         sums.add(stage, first, end);
-                       });
+    const auto add_run = [&](const Origin& origin, int first, int end) {
+      if (const int planes = cursor.planes_to(origin); planes > 0) {
+        retire(cursor.has_started() ? planes : 0);
+        cursor.move_to(origin);
+      }
+      sums.add(stage, first, end);
+    };
+    if (has_work) stage.for_each_run(min(share.count - done, stage.capacity()), add_run);
     W::synchronize();
     done += stage.capacity();
   } while (done < share.count);
-  retire(stage.depth());
+  if (has_work) retire(stage.depth());
 }
 
 template <template <class> class Sums, bool tensor, class T>

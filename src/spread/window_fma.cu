@@ -17,7 +17,7 @@ struct FmaSums {
 #pragma unroll 2
     for (int point = first + Lane::point(); point < end; point += Lane::points_at_once) {
       const typename Lane::Weights weights(stage.row(point));
-      const Complex<T> along_x = load(reinterpret_cast<const Complex<T>*>(stage.strength(point))) * weights.x;
+      const Complex<T> along_x = load(reinterpret_cast<const Complex<T>*>(stage.value(point))) * weights.x;
 #pragma unroll
       for (int j = 0; j < Lane::rows; ++j) {
         const Complex<T> across = along_x * weights.y[j];

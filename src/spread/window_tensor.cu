@@ -38,7 +38,7 @@ struct TensorSums {
 #pragma unroll
       for (int h = 0; h < depth; ++h) {
         const int point = base + depth * Lane::t() + h;
-        const T given = stage.strength(point)[part], strength = is_new(point) ? given : 0;
+        const T given = stage.value(point)[part], strength = is_new(point) ? given : 0;
         weights[h].read(stage.row(point));
 #pragma unroll
         for (int i = 0; i < column_tiles; ++i)
