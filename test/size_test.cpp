@@ -196,6 +196,10 @@ TEST_P(Large, OffsetsOfModesPast32Bits) {
   check_both_types(30 * gib, {.modes = {2048, 2048}, .points = 2000, .ntransf = 514}, 1e-3, {on_a_grid});
 }
 
+TEST_P(Large, MorePointsThanOneSortTakes) {
+  check_both_types(8 * gib, {.modes = {2000, 2000}, .points = 90'000'001}, 1e-3, {{}, on_a_grid});
+}
+
 TEST_P(Large, TheMostPoints) {
   check_both_types(76 * gib, {.modes = {1000}, .points = two_to_31 - 1}, 1e-3, {{}});
 }

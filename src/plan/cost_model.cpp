@@ -22,9 +22,10 @@ double cycle(const DeviceProperties& device, bool is_double = false) {
   return slowdown / (device.multiprocessors * device.clock_hz);
 }
 
-/// How often a random access to `bytes` of data misses L2, of which about a third holds such data.
+/// How often a random access to `bytes` of data misses L2, which it shares with what streams past.
 double miss_rate(double bytes, const DeviceProperties& device) {
-  return std::max(0.0, 1 - static_cast<double>(device.l2_bytes) * 0.36 / bytes);
+  const double held = 0.62 * static_cast<double>(device.l2_bytes) / bytes;
+  return std::max(0.0, 1 - held * held);
 }
 
 /// The sectors that `cells` adjacent cells cover on average, if the first is a multiple of `alignment`.
@@ -70,13 +71,18 @@ Traffic window_traffic(const GriddingSettings& settings, const GriddingTask& tas
       spreads ? std::min(moved, stencil_sectors) : moved};
 }
 
-Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& task, double rows,
-                        double stencil_sectors) {
+Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& task,
+                        const DeviceProperties& device, double rows, double stencil_sectors) {
   const double points = task.points;
   const Extents tile = settings.tile();
   const double tile_sectors =
       1.0 * tile[1] * tile[2] * sectors(tile[0], settings.bin[0], task.complex_bytes());
-  Traffic traffic = {{points, rows, rows * settings.kernel.width, 0}, stencil_sectors};
+  // See with_stencil(): a wide kernel's interpolation reads rows of the greatest width.
+  const int width = settings.kernel.width;
+  const bool is_padded =
+      task.direction == Direction::interpolate && width > 8 && !(task.is_double && settings.dim == 1);
+  Traffic traffic = {{points, rows, rows * (is_padded ? (width + max_width) / 2.0 : width), 0},
+                     stencil_sectors};
   if (settings.method == Method::shared_memory) {
     const double tiles = occupied_bins(settings, points) + points / settings.share;
     traffic.cycles[3] = tiles * real_volume(tile);
@@ -84,6 +90,10 @@ Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& ta
   } else if (settings.sorted) {
     traffic.grid_sectors = std::min(stencil_sectors, occupied_bins(settings, points) * tile_sectors);
     traffic.cycles[3] = traffic.grid_sectors;
+  } else {
+    const double in_l1 =
+        std::min(1.0, device.shared_bytes / (real_volume(settings.grid) * task.complex_bytes()));
+    traffic.cycles[3] = stencil_sectors * (1 - in_l1);
   }
   return traffic;
 }
@@ -131,20 +141,29 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
   const double stencil_sectors = rows * sectors(width, 1, task.complex_bytes());
   const Traffic traffic = settings.method == Method::register_window
                               ? window_traffic(settings, task, stencil_sectors)
-                              : stencil_traffic(settings, task, rows, stencil_sectors);
+                              : stencil_traffic(settings, task, device, rows, stencil_sectors);
 
-  // Sorted points sweep the grid once for each group; unsorted ones hit it at random.
-  const double grid_bytes = real_volume(settings.grid) * bytes, moved = traffic.grid_sectors * sector_bytes;
-  const double from_memory = miss_rate(grid_bytes, device) *
-                             (settings.sorted ? std::min(moved, grid_bytes * settings.groups) : moved);
-  const double streamed = points * (bytes + settings.dim * bytes / 2);
+  const bool spreads = task.direction == Direction::spread;
   const int at_once = settings.window >= 0 ? window_shapes[settings.window].transforms : 1;
-  const double scattered = settings.sorted ? points : 0;
+  const double grid_bytes = real_volume(settings.grid) * bytes, moved = traffic.grid_sectors * sector_bytes;
+  // Sorted points sweep the grid once for each group, and come back to a cell while it is still in L2 unless
+  // the points in flight cover too much of the grid.
+  const double swept = std::min(moved, grid_bytes * settings.groups);
+  const double in_flight =
+      device.multiprocessors * (settings.window >= 0 ? 20.0 * settings.share / settings.warps : 1536);
+  const double covered =
+      settings.sorted ? swept * std::min<double>(in_flight / points, task.batch) : grid_bytes;
+  const double from_memory = (spreads ? 2 : 1) * (miss_rate(grid_bytes * task.batch, device) * swept +
+                                                  miss_rate(covered, device) * (moved - swept));
+  const double streamed = points * (bytes + settings.dim * bytes / 2);
+
+  // Groups keep values in L2 between accesses, but a scattered store is slow the first time too.
+  const double scattered = settings.sorted ? points : 0, first_time = spreads ? 0 : 0.4;
+  const double in_group =
+      at_once * (points * bytes / settings.groups + std::min(grid_bytes, points * bytes) / 2);
   const double missed =
-      settings.tiled
-          ? 0
-          : miss_rate(at_once * (points * bytes / settings.groups + std::min(grid_bytes, points * bytes) / 2),
-                      device);
+      settings.tiled ? 0
+                     : std::lerp(miss_rate(in_group, device), miss_rate(points * bytes, device), first_time);
 
   const double each_cycle = task.batch * cycle(device, task.is_double),
                each_access = task.batch * cycle(device);
@@ -154,7 +173,7 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
                     traffic.cycles,
                     {traffic.grid_sectors * each_access, scattered * each_access,
                      scattered * missed * sector_bytes * each_byte, (streamed + from_memory) * each_byte}};
-  if (task.direction == Direction::spread) workload.serial = 1.1 * grid_bytes * each_byte;
+  if (spreads) workload.serial = 1.1 * grid_bytes * each_byte;
   if (settings.tiled) workload.serial = 1.3 * points * (2 * bytes + 2) * each_byte + 3 * microsecond;
   for (double& term : workload.compute) term *= each_cycle;
   return workload;
@@ -170,7 +189,8 @@ Workload sort_workload(const GriddingSettings& settings, const GriddingTask& tas
   if (const auto buckets = settings.binning().buckets(task.points)) {
     workload.latency = 8 * microsecond;
     workload.memory[1] = record_bytes * each_byte;
-    workload.compute = {points * cycle(device), 1.0 * buckets->count * sort_tile * cycle(device)};
+    workload.compute = {points * cycle(device),
+                        1.0 * buckets->count * buckets->parts * sort_tile * cycle(device)};
   } else {
     const int passes = ceil_div(settings.binning().key_bits(), 8);
     workload.latency = (8 + 4 * passes) * microsecond;

@@ -1,6 +1,7 @@
 #include "plan/gridding_choices.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace cunufft {
 namespace {
@@ -103,12 +104,15 @@ class Enumerator {
   void add_with_groups(GriddingSettings settings) {
     settings.sorted = true;
     const double fills = 1.0 * task_.points * task_.complex_bytes() / static_cast<double>(device_.l2_bytes);
-    if (task_.direction == Direction::interpolate && fills > 0.25 && !device_.is_host() &&
-        settings.binning().buckets(task_.points)) {
-      choices.emplace_back(settings).tiled = true;
-    }
+    bool lacks_buckets = true;
+    const bool wants_tiles = task_.direction == Direction::interpolate && fills > 0.25 && !device_.is_host();
     for (; settings.binning().key_bits() <= max_key_bits; settings.groups *= 2) {
-      if (settings.groups == 1 || settings.groups > fills) choices.push_back(settings);
+      const auto buckets = settings.binning().buckets(task_.points);
+      const bool is_fewest_for_buckets =
+          buckets && buckets->parts == settings.groups && std::exchange(lacks_buckets, false);
+      if (wants_tiles && is_fewest_for_buckets) choices.emplace_back(settings).tiled = true;
+      if (settings.groups == 1 || is_fewest_for_buckets || settings.groups > fills)
+        choices.push_back(settings);
       if (settings.groups > 5 * fills || device_.is_host()) break;
     }
   }

@@ -1,5 +1,6 @@
 #include "plan/plan.hpp"
 
+#include <limits>
 #include <tuple>
 
 #include "device/error.hpp"
@@ -21,11 +22,18 @@ Interval snapped(Interval interval) {
   return {-radius, radius};
 }
 
-/// Rounds up to 7 bits, so that similar sets of points get the same plan.
-double coarsened(double span) {
+/// Rounds up to a few bits, so that similar sets of points share a plan, which is then looked up.
+double coarsened(double size, int bits) {
   int exponent = 0;
-  const double fraction = std::frexp(span, &exponent);
-  return std::ldexp(std::ceil(fraction * 128) / 128, exponent);
+  const double fraction = std::frexp(size, &exponent);
+  return std::ldexp(std::ceil(std::ldexp(fraction, bits)), exponent - bits);
+}
+
+Problem coarsened(Problem problem) {
+  for (int* count : {&problem.points, &problem.targets})
+    *count = static_cast<int>(std::min<double>(coarsened(*count, 5), std::numeric_limits<int>::max()));
+  for (double& span : problem.span) span = coarsened(span, 7);
+  return problem;
 }
 
 }  // namespace
@@ -41,8 +49,7 @@ void Plan<T>::measure_spans() {
     }
     request_.point_box[axis] = snapped(points[axis]);
     request_.target_box[axis] = snapped(targets[axis]);
-    request_.problem.span[axis] =
-        coarsened(request_.point_box[axis].radius() * request_.target_box[axis].radius());
+    request_.problem.span[axis] = request_.point_box[axis].radius() * request_.target_box[axis].radius();
   }
 }
 
@@ -58,9 +65,10 @@ void Plan<T>::set_points(const Coordinates<T>& points, const Coordinates<T>& tar
 
   const DeviceProperties& device = executor().properties();
   auto budget = static_cast<double>(device.memory_bytes);
+  const Problem similar = coarsened(problem());
   std::optional<Error> shortage;
-  while (const auto settings = remembered(std::tuple(problem(), device, budget),
-                                          [&] { return choose(problem(), device, budget); })) {
+  while (const auto settings = remembered(std::tuple(similar, device, budget),
+                                          [&] { return choose(similar, device, budget); })) {
     try {
       return use(*settings);
     } catch (const Error& error) {

@@ -193,6 +193,8 @@ class Planner {
         bands[axis] = {upsampling, std::max(samples, 1.0)};
       }
       KernelChooser kernels(problem, upsampling, bands, 1);
+      std::vector<Settings> inners;
+      int inner_width = 0;  // The spreading kernel that they were planned for.
       for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor}) {
         const auto kernel = kernels.narrowest(demand.tol * std::sqrt(0.5), arithmetic);
         if (!kernel) continue;
@@ -209,8 +211,11 @@ class Planner {
         const int batch = batch_size(problem, real_volume(*coarse));
         // The inner aliases follow the spectrum locally, so deconvolution magnifies them far less than noise.
         const double alias_gain = std::pow(kernel->error.noise_gain, 0.25);
-        const auto inners = gridded(
-            inner, {demand.tol * std::sqrt(0.5) / alias_gain, kernel->error.noise_gain / alias_gain}, batch);
+        if (std::exchange(inner_width, kernel->shape.width) != kernel->shape.width) {
+          inners = gridded(inner,
+                           {demand.tol * std::sqrt(0.5) / alias_gain, kernel->error.noise_gain / alias_gain},
+                           batch);
+        }
         if (inners.empty()) continue;
 
         Settings settings = fastest(inners);

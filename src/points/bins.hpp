@@ -18,13 +18,15 @@ inline constexpr int sort_tile = 8192;
 /// Runs of consecutive bins, each with a little less than a tile of points if those are uniform.
 struct Buckets {
   int count, bins;
+  int parts;  ///< The groups of a set that is too large for one sort get a sort each, with this count of
+              ///< buckets.
 };
 
 /// Points are binned by the first cell that they touch. Bins are ordered along the last axis first,
 /// so that a column of them is consecutive, then along x, then (in 3D) along y.
 ///
 /// Sorting leaves the points' values to be gathered or scattered at random, which is several times
-/// slower in memory than in L2. `groups` and `tiled` are two remedies, of which a plan uses at most one.
+/// slower in memory than in L2. `groups` and `tiled` are two remedies.
 struct Binning {
   Extents grid = {1, 1, 1};
   Extents bin = {1, 1, 1};
@@ -34,7 +36,8 @@ struct Binning {
   int groups = 1;
 
   /// Results are written to their own tile of the caller's order, but by bucket within it, so that a cache
-  /// line fills all at once. The price is a pass that puts each tile in order. It needs buckets().
+  /// line fills all at once. The price is a pass that puts each tile in order. It needs buckets() with a part
+  /// for each group.
   bool tiled = false;
 
   /// Whether all of a bin's points must be consecutive. The faster bucket sort leaves them in several runs
@@ -51,11 +54,11 @@ struct Binning {
   std::optional<Buckets> buckets(int points) const {
     const double in_bin = real_volume(bin) / real_volume(grid) * points / groups;
     const double bins = std::floor(std::clamp<double>(0.95 * sort_tile / in_bin, 1, sort_tile));
-    const double count = std::ceil(keys() / bins);
-    const bool are_nearly_empty = count > 256 + 8.0 * points / sort_tile;
-    if (exact || are_nearly_empty || count >= sort_tile || points > sort_tile * sort_tile)
-      return std::nullopt;
-    return Buckets{static_cast<int>(count), static_cast<int>(bins)};
+    const int parts = keys() / bins < sort_tile - 1 ? 1 : groups;
+    const double count = std::ceil(keys() / parts / bins), tiles = 1.0 * points / parts / sort_tile;
+    const bool are_nearly_empty = count > 256 + 8 * tiles;
+    if (exact || are_nearly_empty || std::max(count, tiles) >= sort_tile) return std::nullopt;
+    return Buckets{static_cast<int>(count), static_cast<int>(bins), parts};
   }
 
   bool operator==(const Binning&) const = default;

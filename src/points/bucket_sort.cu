@@ -118,7 +118,7 @@ struct alignas(16) Piece {
 
 /// What the passes share.
 struct Deal {
-  int points, tiles, buckets, max_pieces;
+  int offset, points, tiles, buckets, max_pieces;  ///< `offset` is the index of this sort's first point.
   BinKey key;
   Divisor bins;      ///< In a bucket.
   Span* runs;        ///< By tile, then by bucket.
@@ -171,7 +171,7 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
 
   // A store that fills only a part of a sector is several times slower, so the records are ordered first.
   for (int k = 0; k < items; ++k) {
-    records[k].words[0] = first + item(k);
+    records[k].words[0] = deal.offset + first + item(k);
     if (tiled_places != nullptr && item(k) < count) tiled_places[first + item(k)] = places[k];
   }
 #pragma unroll
@@ -262,7 +262,7 @@ __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constan
     Ticket tickets[items] = {};
 #pragma unroll
     for (int k = 0; k < items; ++k) {
-      uint32_t bin = deal.key.of_group(records[k].words[0]) - piece.bucket * deal.bins.value();
+      uint32_t bin = deal.key.of_group(records[k].words[0] - deal.offset) - piece.bucket * deal.bins.value();
       for (int axis = 0; axis < Dim; ++axis) bin += deal.key.along(axis, records[k].phase(axis));
       if (item(k) < piece.count) tickets[k] = {bin, atomicAdd(&counters[bin], 1)};
     }
@@ -283,15 +283,17 @@ __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constan
 }
 
 template <class T, int Dim, bool Wide>
-void sort_as(const Executor& executor, const SortJob<T>& job, const Binning& binning, uint16_t* places) {
+void sort_part(const Executor& executor, const SortJob<T>& job, const Binning& binning,
+               const Buckets& buckets, int offset, uint16_t* places) {
   const int points = job.coordinates.count, tiles = ceil_div(points, sort_tile);
-  const Buckets buckets = binning.buckets(points).value();
+
   const int max_pieces = buckets.count + tiles + 1, resident = executor.properties().multiprocessors;
   const Buffer<Span> runs(executor, int64_t{tiles} * buckets.count);
   const Buffer<uint32_t> totals(executor, buckets.count);
   const Buffer<Piece> pieces(executor, max_pieces);
   const Buffer<uint4> quads(executor, int64_t{points} * Record<Dim, Wide>::quads);
-  const Deal deal{.points = points,
+  const Deal deal{.offset = offset,
+                  .points = points,
                   .tiles = tiles,
                   .buckets = buckets.count,
                   .max_pieces = max_pieces,
@@ -313,15 +315,30 @@ void sort_as(const Executor& executor, const SortJob<T>& job, const Binning& bin
 }  // namespace
 
 template <class T>
-void bucket_sort(const Executor& executor, const SortJob<T>& job, const Binning& binning, uint16_t* places) {
-  with_dimension(job.coordinates.dim, [&](auto dim) {
-    constexpr int Dim = decltype(dim)::value;
-    const bool is_wide = job.low != std::array<uint32_t*, 3>{};
-    (is_wide ? sort_as<T, Dim, true> : sort_as<T, Dim, false>)(executor, job, binning, places);
-  });
+void bucket_sort(const Executor& executor, SortJob<T> job, Binning binning, const Buckets& buckets,
+                 uint16_t* places) {
+  const int points = job.coordinates.count, part = round_up(ceil_div(points, buckets.parts), sort_tile);
+  const bool is_wide = job.low != std::array<uint32_t*, 3>{};
+  binning.groups /= buckets.parts;
+  const auto advance = [&](auto*& array) { array += array != nullptr ? job.coordinates.count : 0; };
+  for (int done = 0; done < points; done += job.coordinates.count) {
+    job.coordinates.count = std::min(part, points - done);
+    with_dimension(job.coordinates.dim, [&](auto dim) {
+      constexpr int Dim = decltype(dim)::value;
+      (is_wide ? sort_part<T, Dim, true> : sort_part<T, Dim, false>)(executor, job, binning, buckets, done,
+                                                                     places);
+    });
+    for (int axis = 0; axis < 3; ++axis) {
+      advance(job.coordinates.axes[axis]);
+      advance(job.high[axis]);
+      advance(job.low[axis]);
+    }
+    advance(job.order);
+    advance(places);
+  }
 }
 
-template void bucket_sort(const Executor&, const SortJob<float>&, const Binning&, uint16_t*);
-template void bucket_sort(const Executor&, const SortJob<double>&, const Binning&, uint16_t*);
+template void bucket_sort(const Executor&, SortJob<float>, Binning, const Buckets&, uint16_t*);
+template void bucket_sort(const Executor&, SortJob<double>, Binning, const Buckets&, uint16_t*);
 
 }  // namespace cunufft

@@ -68,9 +68,9 @@ PointSet::PointSet(const Executor& executor, const Coordinates<T>& coordinates, 
   if (!sorts) {
     with_dimension(dim,
                    [&](auto d) { for_each(executor, count, 1, FoldInOrder<T, decltype(d)::value>{job}); });
-  } else if (!executor.on_host() && binning->buckets(count)) {
-    if (binning->tiled) places_ = Buffer<uint16_t>(executor, count);
-    bucket_sort(executor, job, *binning, places_.data());
+  } else if (const auto buckets = binning->buckets(count); buckets && !executor.on_host()) {
+    if (binning->tiled && buckets->parts == binning->groups) places_ = Buffer<uint16_t>(executor, count);
+    bucket_sort(executor, job, *binning, *buckets, places_.data());
   } else {
     radix_sort(executor, job, *binning);
   }

@@ -25,9 +25,10 @@ struct SortJob {
 template <class T>
 void radix_sort(const Executor& executor, const SortJob<T>& job, const Binning& binning);
 
-/// For a GPU, where binning.buckets() allows. If the binning is tiled, `places` gets the place of each of the
+/// For a GPU, with the binning's buckets(). If the binning is tiled, `places` gets the place of each of the
 /// caller's points in its tile.
 template <class T>
-void bucket_sort(const Executor& executor, const SortJob<T>& job, const Binning& binning, uint16_t* places);
+void bucket_sort(const Executor& executor, SortJob<T> job, Binning binning, const Buckets& buckets,
+                 uint16_t* places);
 
 }  // namespace cunufft

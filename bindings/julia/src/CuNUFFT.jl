@@ -51,8 +51,7 @@ function Plan(::Type{T}, type::Integer, modes::Union{Integer,Tuple{Vararg{Intege
     opts.gpu_device_id, opts.gpu_stream = place.device_id, place.stream
 
     handle = Ref{Ptr{Cvoid}}()
-    check(ccall(symbol(T, :makeplan), Cint, (Cint, Cint, Ptr{Int64}, Cint, Cint, T, Ref{Ptr{Cvoid}}, Ref{Options}),
-                type, dim, collect(Int64, f_shape), iflag, ntransf, tol, handle, opts))
+    check(makeplan(T, type, dim, collect(Int64, f_shape), iflag, ntransf, tol, handle, opts))
     plan = Plan{T,A}(handle[], type, dim, ntransf, place, (0,), f_shape)
     # The closure is a root until it has run, so the stream is never collected before the plan.
     return finalizer(dead -> GC.@preserve(place, free(dead)), plan)

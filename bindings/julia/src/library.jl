@@ -69,6 +69,13 @@ symbol(name::Symbol) = dlsym(library[], name)
 symbol(::Type{Float64}, step::Symbol) = symbol(Symbol(:cunufft_, step))
 symbol(::Type{Float32}, step::Symbol) = symbol(Symbol(:cunufftf_, step))
 
+# A ccall cannot take a type parameter as the type of `tol`.
+for T in (Float32, Float64)
+    @eval makeplan(::Type{$T}, type, dim, modes, iflag, ntransf, tol, handle, opts) =
+        ccall(symbol($T, :makeplan), Cint, (Cint, Cint, Ptr{Int64}, Cint, Cint, $T, Ref{Ptr{Cvoid}}, Ref{Options}),
+              type, dim, modes, iflag, ntransf, tol, handle, opts)
+end
+
 function check(status::Cint)
     status == 0 || throw(NUFFTError(status, unsafe_string(ccall(symbol(:cunufft_last_error), Cstring, ()))))
     return nothing
