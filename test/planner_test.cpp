@@ -127,6 +127,14 @@ TEST(Planner, ShrinksOnlyAutomaticSettingsAndOnlyWhileTolHolds) {
   EXPECT_FALSE(choose(problem, h100, choose(problem, h100, HUGE_VAL).value().grid_bytes - 1));
 }
 
+TEST(Planner, FindsWhatFitsASmallGpu) {
+  const auto fits = [](const Problem& problem) { return choose(problem, t4, t4.memory_bytes).has_value(); };
+  EXPECT_TRUE(fits({1, 3, false, 1e-4, 8, {2'000'000, 1, 1}, 100'000'000, 0, {}, {}}));
+  EXPECT_TRUE(fits({1, 3, false, 1e-4, 8, {256, 256, 256}, 10'000'000, 0, {}, {.upsampling = 4}}));
+  EXPECT_TRUE(fits({1, 3, false, 1e-6, 1, {512, 512, 512}, 10'000'000, 0, {}, {.width = 4}}));
+  EXPECT_TRUE(fits({1, 3, false, 0, 1, {800, 800, 800}, 10'000'000, 0, {}, {}}));
+}
+
 TEST(Planner, SumsDirectlyOnlyWhenThatIsCheaper) {
   const auto method = [](const Problem& problem) {
     return choose(problem, h100, HUGE_VAL).value().gridding.method;

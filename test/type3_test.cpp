@@ -119,6 +119,15 @@ TEST_P(Type3, OnePlanServesChangingRanges) {
 
 CUNUFFT_SUITE(Type3Limit, each_device());
 
+TEST_P(Type3Limit, TargetsMayBeAsLargeAsADouble) {
+  Problem problem({.type = 3, .modes = {2}, .points = 200, .targets = 200});
+  move(problem.points, 0, 0);
+  problem.solve();  // With every source at 0, the targets do not matter.
+  move(problem.targets, 1.7e308, 0);
+  expect_accurate(problem, 1e-6, on_a_grid);
+  expect_accurate(problem, 1e-6, {.method = CUNUFFT_METHOD_GLOBAL_MEMORY, .upsampfac = 4});
+}
+
 TEST_P(Type3Limit, TooManyPointsForADirectSumAreRefusedAtOnce) {
   const Case shape = {.type = 3, .modes = {2000, 2000, 2000}, .precision = Precision::float32};
   constexpr int64_t count = 10'000'000;

@@ -118,7 +118,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
     const Problem problem(shape);
 
     // A window meets its widest kernel with sparse points, and its narrowest with dense ones.
-    std::vector widths = {16, 12, 8, 6, 3};
+    std::vector widths = {16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2};
     if (dense) std::ranges::reverse(widths);
     std::set<std::tuple<Method, bool, int, int>> done;
     const auto not_yet_done = [&](const std::vector<Settings>& all) {
@@ -126,7 +126,11 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
       for (Settings settings : all) {
         const GriddingSettings& gridding = settings.gridding;
         const bool is_window = gridding.method == Method::register_window;
-        const int size = is_window ? gridding.warps : gridding.kernel.width;
+        // Spreading has two stencils, and interpolation has one for most widths.
+        const int width = gridding.kernel.width;
+        const int size = is_window                                            ? gridding.warps
+                         : shape.type == 2 && (shape.dim() < 3 || width <= 8) ? width
+                                                                              : width > 7;
         if (!done.emplace(gridding.method, gridding.sorted, gridding.window, size).second) continue;
         if (is_window) windows.insert(gridding.window);
         if (dense) as_if_large(settings, shape.type, on_gpu());

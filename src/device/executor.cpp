@@ -70,7 +70,7 @@ DeviceScope::DeviceScope(int device) {
 }
 
 DeviceScope::~DeviceScope() {
-  if (restore_ >= 0) cudaSetDevice(restore_);
+  if (restore_ >= 0 && cudaSetDevice(restore_) != cudaSuccess) cudaGetLastError();
 }
 
 // Each context has its own legacy stream, and no stream's id is ever used again.

@@ -54,7 +54,14 @@ class Wave {
   }
 
   CUNUFFT_HOST_DEVICE Complex<T> at(const int (&k)[3]) const {
-    return cispi(half_turns<T>(phases_[0] * k[0] + phases_[1] * k[1] + phases_[2] * k[2]) + poison_);
+    const T angle = half_turns<T>(phases_[0] * k[0] + phases_[1] * k[1] + phases_[2] * k[2]) + poison_;
+#ifdef __CUDA_ARCH__
+    // The hardware's sine is off by up to 4e-7, which unlike the step's error does not pile up.
+    if constexpr (std::is_same_v<T, float>) {
+      return {__cosf(angle * std::numbers::pi_v<float>), __sinf(angle * std::numbers::pi_v<float>)};
+    }
+#endif
+    return cispi(angle);
   }
 
   Complex<T> step;  ///< From one mode to the next along x.

@@ -19,8 +19,9 @@ struct Type1 {
   CUNUFFT_HOST_DEVICE void add_points(unsigned first, const Segment& segment, int transform,
                                       T (&sums)[scalars]) const {
     for (unsigned i = first; i < static_cast<unsigned>(points.count); i += threads) {
+      const Complex<T> strength = load(batch.in + int64_t{transform} * points.count + i);
       const Wave<T> wave(points, static_cast<int>(i), segments.dim(), batch.sign);
-      Complex<T> term = load(batch.in + int64_t{transform} * points.count + i) * wave.at(segment.frequency);
+      Complex<T> term = strength * wave.at(segment.frequency);
       CUNUFFT_UNROLL
       for (int k = 0; k < segment_length; ++k) {
         sums[2 * k] += term.re;

@@ -17,16 +17,21 @@ struct SumOverModes {
     for (unsigned i = first; i < static_cast<unsigned>(segments.count()); i += term_slices) {
       const Segment segment = segments[static_cast<int>(i)];
       const Complex<T>* const modes = batch.in + transform * segments.mode_count() + segment.offset;
-      Complex<T> sum{};
-      CUNUFFT_UNROLL
-      for (int k = segment_length - 1; k >= 0; --k) {
-        const Complex<T> mode = k < segment.length ? load(modes + k) : Complex<T>{};
-        sum = {mode.re + sum.re * wave.step.re - sum.im * wave.step.im,
-               mode.im + sum.re * wave.step.im + sum.im * wave.step.re};
-      }
+      const Complex<T> sum = segment.length == segment_length ? horner(modes, segment_length, wave.step)
+                                                              : horner(modes, segment.length, wave.step);
       total += sum * wave.at(segment.frequency);
     }
     return total;
+  }
+
+  static CUNUFFT_HOST_DEVICE Complex<T> horner(const Complex<T>* modes, int length, Complex<T> step) {
+    Complex<T> sum{};
+    CUNUFFT_UNROLL
+    for (int k = segment_length - 1; k >= 0; --k) {
+      const Complex<T> mode = k < length ? load(modes + k) : Complex<T>{};
+      sum = {mode.re + sum.re * step.re - sum.im * step.im, mode.im + sum.re * step.im + sum.im * step.re};
+    }
+    return sum;
   }
 };
 

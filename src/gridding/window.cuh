@@ -115,12 +115,9 @@ class Stage {
   __device__ void put(const Job& job, const std::array<PhaseWords, W::dim>& phases) const {
     constexpr int last = W::dim - 1;
     T* const own = row(static_cast<int>(threadIdx.x));
-    constexpr int step = sizeof(int4) / sizeof(T), fixed = W::z_offset + (W::dim > 1 ? W::planes : 0);
-#pragma unroll
-    for (int i = 0; i < fixed; i += step) *reinterpret_cast<int4*>(own + i) = {};
-#pragma unroll 1
-    for (int i = round_up(fixed, step); !W::one_warp && i < walk_.value_offset; i += step)
-      *reinterpret_cast<int4*>(own + i) = {};
+    // Single zeros cost about three times as much as vectors of them, of which a double needs twice as many.
+    constexpr bool clears_row = std::is_same_v<T, float>;
+    if constexpr (clears_row) clear(own);
 
     int corner[W::dim], first[W::dim];
     T z[W::dim];
@@ -147,6 +144,16 @@ class Stage {
       return own[W::z_offset + wrap(first[axis] + k, depth())];
     };
     const int width = job.weights.width;
+    if constexpr (!clears_row) {
+      const int extents[] = {W::x, W::dim == 3 ? W::y : depth(), depth()};
+#pragma unroll
+      for (int axis = 0; axis < W::dim; ++axis) {
+        T* const line = own + (axis == 0 ? 0 : axis < last ? W::y_offset : W::z_offset);
+        const int start = wrap(first[axis], extents[axis]);
+#pragma unroll 1
+        for (int k = width; k < extents[axis]; ++k) line[wrap(start + k, extents[axis])] = 0;
+      }
+    }
     if (job.weights.by_formula) {
 #pragma unroll 1
       for (int k = 0; k < width; ++k) {
@@ -202,6 +209,15 @@ class Stage {
 
  private:
   __device__ static Origin* origins() { return shared_memory<Origin>(); }
+
+  __device__ void clear(float* row) const {
+    constexpr int step = 4, fixed = round_up(W::z_offset + (W::dim > 1 ? W::planes : 0), step);
+#pragma unroll
+    for (int i = 0; i < fixed; i += step) *reinterpret_cast<float4*>(row + i) = {};
+#pragma unroll 1
+    for (int i = fixed; !W::one_warp && i < walk_.value_offset; i += step)
+      *reinterpret_cast<float4*>(row + i) = {};
+  }
 
   const WindowWalk& walk_;
 };

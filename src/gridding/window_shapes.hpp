@@ -57,6 +57,7 @@ inline constexpr auto window_shapes = [] {
   using enum Direction;
   constexpr bool f32 = false, f64 = true;
   return std::to_array<WindowShape>({
+      {spread, f32, fma, 1, 8, 1, 1, 1},
       {spread, f32, fma, 1, 16, 1, 1, 1},
       {spread, f32, fma, 2, 16, 1, 8, 2},
       {spread, f32, fma, 3, 8, 8, 8, 1},

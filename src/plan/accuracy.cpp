@@ -24,7 +24,7 @@ double total_error(const KernelError& kernel, bool is_double, Direction directio
   if (!is_double && arithmetic != Arithmetic::fma) {
     noise = arithmetic == Arithmetic::tensor ? 1e-6 : 3e-4;
     // Tensor cores truncate their sums. That shrinks them steadily, which deconvolution does not magnify.
-    drift = direction == Direction::spread ? 6e-9 * max_float_share : 0;
+    drift = direction == Direction::spread ? 6e-9 * max_share : 0;
     // Many cells share the rounding of one weight, so a part of this noise is not thinned out by upsampling.
     drift = std::hypot(drift, noise);
   }
@@ -36,7 +36,7 @@ double total_error(const KernelError& kernel, bool is_double, Direction directio
 std::array<bool, 3> wide_axes(const Problem& problem, const Extents& modes, double tol) {
   std::array<bool, 3> wide = {};
   // This keeps three wide axes, at 28 bytes a point, past the largest grid.
-  if (!problem.is_double) tol = std::max(tol, 3e-6);
+  if (!problem.is_double) tol = std::max(tol, promised_floor(false));
   for (int axis = 0; axis < problem.dim; ++axis) wide[axis] = phase_error_per_mode * modes[axis] > tol / 8;
   return wide;
 }
@@ -69,7 +69,7 @@ double direct_error(const Problem& problem) {
   // Type 1 sums in 512 chains and type 2 in 32 chains of segments; type 3 sums in double.
   const double chains[] = {problem.points / 512.0,
                            real_volume(problem.modes) / std::min(problem.modes[0], 16) / 32, 0};
-  return std::hypot(7e-7, chain_error * std::sqrt(chains[problem.type - 1]));
+  return std::hypot(8e-7, chain_error * std::sqrt(chains[problem.type - 1]));
 }
 
 // Rounding the upsampling down lets similar grids share a fit. Past 3 a wider band gains nothing.

@@ -11,6 +11,9 @@ namespace cunufft {
 /// A smaller tolerance asks for no more than this one, since rounding would swallow the gain.
 constexpr double finest_tolerance(bool is_double) { return is_double ? 1e-14 : 8e-7; }
 
+/// Every tolerance down to this one is met, on axes of moderate length.
+constexpr double promised_floor(bool is_double) { return is_double ? 5e-14 : 3e-6; }
+
 /// The axes on which 32-bit phases would use up a noticeable part of the tolerance.
 std::array<bool, 3> wide_axes(const Problem& problem, const Extents& modes, double tol);
 
@@ -28,8 +31,8 @@ class KernelChooser {
   struct Choice {
     KernelShape shape;
     KernelError error;
- bool suffices;
- };
+    bool suffices;
+  };
 
   /// Noise is magnified by `later_gain` after this transform.
   KernelChooser(const Problem& problem, double upsampling, const std::array<Band, 3>& bands,

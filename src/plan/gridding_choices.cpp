@@ -87,9 +87,8 @@ class Enumerator {
     settings.staged = warp_size * std::clamp(room, 1, warps) * shape.transforms;
     // Long shares fill and empty the window less often; short ones keep the last wave of blocks short.
     const double balanced = 1.0 * task_.points * task_.batch * warps / (64 * device_.multiprocessors);
-    const double longest = task_.is_double ? 512 * warps : max_float_share;
-    settings.share =
-        std::max(static_cast<int>(std::min(balanced, longest)) / settings.staged, 1) * settings.staged;
+    settings.share = std::max(static_cast<int>(std::min<double>(balanced, max_share)) / settings.staged, 1) *
+                     settings.staged;
     add_with_groups(settings);
 
     // Narrower bins can start every row of the window on a 32-byte sector.
@@ -104,8 +103,12 @@ class Enumerator {
   void add_with_groups(GriddingSettings settings) {
     settings.sorted = true;
     const double fills = 1.0 * task_.points * task_.complex_bytes() / static_cast<double>(device_.l2_bytes);
+    // A plan holds at most three values' worth of bytes a point, and a tiled one takes 2 beside its words.
+    const bool has_room =
+        4 * (1 + base_.dim + std::ranges::count(base_.wide, true)) + 2 <= 3 * task_.complex_bytes();
     bool lacks_buckets = true;
-    const bool wants_tiles = task_.direction == Direction::interpolate && fills > 0.25 && !device_.is_host();
+    const bool wants_tiles =
+        task_.direction == Direction::interpolate && fills > 0.25 && !device_.is_host() && has_room;
     for (; settings.binning().key_bits() <= max_key_bits; settings.groups *= 2) {
       const auto buckets = settings.binning().buckets(task_.points);
       const bool is_fewest_for_buckets =

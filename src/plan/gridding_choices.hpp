@@ -18,8 +18,9 @@ struct GriddingTask {
   int complex_bytes() const { return is_double ? 16 : 8; }
 };
 
-/// The longest share of a single-precision window. It bounds the chain of additions into one register.
-inline constexpr int max_float_share = 512;
+/// The longest share of a window. It bounds the chain of additions into one register, and the part of the
+/// grid that the blocks in flight cover.
+inline constexpr int max_share = 512;
 
 /// Completes `base`, which gives the kernel and the grid, in each way that has this arithmetic and that
 /// the constraints allow. With FMA arithmetic there is at least one, unless bins are too large or too many.

@@ -159,8 +159,8 @@ class Type3 final : public Pipeline<T> {
       const Interval &x = request.point_box[axis], &t = request.target_box[axis];
       // Cells further apart than the sources' radius gain nothing, and a radius may be zero.
       const double spacing =
-          std::min(pi / (settings.upsampling * t.radius()), x.radius() > 1e-290 ? x.radius() : 1);
-      rules.source.folding[axis] = {x.centre(), 1 / spacing / settings.gridding.grid[axis], 0};
+          std::min(pi / settings.upsampling / t.radius(), x.radius() > 1e-290 ? x.radius() : 1);
+      rules.source.folding[axis] = {x.centre(), 1.0 / settings.gridding.grid[axis] / spacing, 0};
       rules.source.slope[axis] = request.sign * t.centre();
       rules.source.origin[axis] = x.centre();
       rules.target.folding[axis] = {t.centre(), spacing / (2 * pi), 0};

@@ -47,7 +47,8 @@ struct Demand {
 
 class Planner {
  public:
-  Planner(const DeviceProperties& device, double budget) : device_(device), budget_(budget) {}
+  Planner(const DeviceProperties& device, double budget, int most_batch = max_batch)
+      : device_(device), budget_(budget), most_batch_(most_batch) {}
 
   std::vector<Settings> all(const Problem& problem) const {
     const Demand demand{std::max(problem.tol, finest_tolerance(problem.is_double))};
@@ -88,13 +89,22 @@ class Planner {
   }
 
  private:
-  static void keep_accurate(std::vector<Settings>& found, double tol) {
-    const double least = least_error(found), allowed = least <= tol ? tol : 1.25 * least;
+  /// Below the promised floor, accuracy gives way to memory.
+  void keep_accurate(std::vector<Settings>& found, const Problem& problem, double tol) const {
+    const double least = least_error(found);
+    double allowed = least <= tol ? tol : 1.25 * least, least_that_fits = HUGE_VAL;
+    for (const Settings& settings : found) {
+      if (settings.grid_bytes <= budget_) least_that_fits = std::min(least_that_fits, settings.error);
+    }
+    if (least_that_fits <= promised_floor(problem.is_double)) allowed = std::max(allowed, least_that_fits);
     std::erase_if(found, [&](const Settings& settings) { return settings.error > allowed; });
   }
 
   static std::span<const double> upsamplings(const Problem& problem, std::span<const double> ladder) {
-    return problem.forced.upsampling > 0 ? std::span(&problem.forced.upsampling, 1) : ladder;
+    if (problem.forced.upsampling > 0) return {&problem.forced.upsampling, 1};
+    // A forced width may be too narrow for tol on any grid, and should not chase it with a huge one.
+    return problem.forced.width > 0 ? ladder.first(std::ranges::upper_bound(ladder, 2.0) - ladder.begin())
+                                    : ladder;
   }
 
   /// Enough transforms to fill the GPU, to amortise launches and to share weights, in even batches.
@@ -103,8 +113,7 @@ class Planner {
     const double bytes = modes * problem.complex_bytes() * std::pow(1.5, problem.dim);
     const double wanted =
         std::max(4 * static_cast<double>(device_.l2_bytes) / bytes, 1.0 * shared_transforms);
-    const int most =
-        static_cast<int>(std::clamp(std::min(wanted, budget_ / 8 / bytes), 1.0, 1.0 * max_batch));
+    const int most = static_cast<int>(std::clamp(wanted, 1.0, 1.0 * most_batch_));
     const int step = most < shared_transforms ? 1 : shared_transforms;
     const int batches = ceil_div(problem.transforms, most - most % step);
     return std::min(round_up(ceil_div(problem.transforms, batches), step), problem.transforms);
@@ -135,7 +144,7 @@ class Planner {
     std::vector<Settings> found;
     for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor})
       add_griddings(found, problem, settings, arithmetic, {0, 1});
-    keep_accurate(found, demand.tol);
+    keep_accurate(found, problem, demand.tol);
     return found;
   }
 
@@ -177,7 +186,7 @@ class Planner {
         }
       }
     }
-    keep_accurate(found, demand.tol);
+    keep_accurate(found, problem, demand.tol);
     return found;
   }
 
@@ -228,7 +237,7 @@ class Planner {
         add_griddings(found, problem, settings, arithmetic, kernel->error);
       }
     }
-    keep_accurate(found, demand.tol);
+    keep_accurate(found, problem, demand.tol);
     return found;
   }
 
@@ -258,6 +267,7 @@ class Planner {
 
   const DeviceProperties& device_;
   double budget_;
+  int most_batch_;  ///< Of an automatic batch.
 };
 
 }  // namespace
@@ -267,9 +277,15 @@ std::vector<Settings> candidates(const Problem& problem, const DeviceProperties&
 }
 
 std::optional<Settings> choose(const Problem& problem, const DeviceProperties& device, double budget) {
-  const Planner planner(device, budget);
-  const Settings best = planner.fastest(planner.all(problem));
-  return best.grid_bytes <= budget ? std::optional(best) : std::nullopt;
+  for (int most_batch = max_batch;;) {
+    const Planner planner(device, budget, most_batch);
+    const Settings best = planner.fastest(planner.all(problem));
+    // A larger batch is only a little faster, so it may not take much of the memory.
+    const bool can_shrink = best.grid_bytes > 0 && best.batch > 1 && problem.forced.batch == 0;
+    if (best.grid_bytes <= (can_shrink ? budget / 4 : budget)) return best;
+    if (!can_shrink) return std::nullopt;
+    most_batch = best.batch / 2;
+  }
 }
 
 }  // namespace cunufft

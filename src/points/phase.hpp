@@ -45,7 +45,7 @@ struct AxisFold {
   CUNUFFT_HOST_DEVICE Phase operator()(double x) const {
     x -= centre;
     const bool is_near = std::abs(x * scale) < 0x1p18;
-    if (!is_near && !std::isfinite(x)) return not_finite;
+    if (!is_near && !(std::isfinite(x) && std::abs(x) > 1)) return not_finite;
     const Phase phase = (is_near ? near_phase(x) : distant_phase(x)) + shift;
     if (wide) return phase == not_finite ? phase + 1 : phase;
     const Phase narrow = phase >> 32 << 32 | implied_low_word;
