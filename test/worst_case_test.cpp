@@ -19,12 +19,13 @@ class WorstCase : public DeviceTest {
   /// The largest error, as a multiple of tol, over tolerances and methods.
   double worst_multiple_of_tol(const Problem& problem) {
     double worst = 0;
-    for (double tol = 1e-1; tol >= 10 * problem.error_floor(); tol /= problem.shape.single() ? 3 : 17) {
+    for (int step = 0;; ++step) {
+      const double tol = 1e-1 / std::pow(problem.shape.single() ? 3 : 17, step);
+      if (tol < 10 * problem.error_floor()) return worst;
       for (const Choices& method : {Choices{.method = CUNUFFT_METHOD_GLOBAL_MEMORY}, on_a_grid}) {
         worst = std::max(worst, error_of(problem, tol, method, worst_case_factor * tol) / tol);
       }
     }
-    return worst;
   }
 };
 INSTANTIATE_TEST_SUITE_P(, WorstCase, testing::ValuesIn(each_kind({1, 2, 3})),

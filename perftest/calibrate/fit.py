@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import least_squares
+from scipy.optimize import least_squares  # type: ignore
 
 Array = NDArray[np.float64]
 Sample = dict[str, Any]
@@ -92,7 +92,7 @@ def main() -> None:
         constants = measured.fit(priors[samples[0]["family"]], 0.1)
         scatter = np.sqrt(np.mean(measured.errors(constants) ** 2))
         print(f"{name:36} {len(samples):5} samples, off by {scatter:4.0%}", file=sys.stderr)
-        text = [f"{c:.3g}" if used else "0" for c, used in zip(constants, measured.terms.any(axis=0), strict=True)]
+        text = [f"{constant:.3g}" for constant in constants * measured.terms.any(axis=0)]
         rows.append(f"    {{{text[0]}, {{{', '.join(text[1:5])}}}, {{{', '.join(text[5:])}}}}},  // {name}")
     print(HEADER.format(device=lines[0]["device"], rows="\n".join(rows)))
 

@@ -166,7 +166,7 @@ class Sampler {
                       {"serial", workload.serial},
                       {"seconds", taken},
                       {"details", details}}
-              << std::endl;
+              << '\n';
   }
 
   static Extents cube(int dim, int cells) {

@@ -27,6 +27,13 @@ struct Window {
   /// Whether a warp holds a whole window. The layout is then known at compile time.
   static constexpr bool one_warp = shape.max_warps == 1;
   static constexpr int one_warp_pitch = shape.row_pitch(1);
+  static constexpr bool rotates = shape.direction == Direction::spread && arithmetic != Arithmetic::fma;
+
+  /// A tensor-core lane's atomic additions cover a sector's worth of a row at a time. Rotating the window's
+  /// columns by this many makes those start on sectors of the grid, wherever the window does.
+  __device__ static int rotation(int first_column) {
+    return rotates ? static_cast<int>(static_cast<unsigned>(first_column) % (32 / sizeof(Complex<Real>))) : 0;
+  }
 
   /// The first of this warp's slots.
   __device__ static int first_slot() {
@@ -129,6 +136,7 @@ class Stage {
       z[axis] = at.z;
     }
     Origin origin = {corner[0], 0, 0, 0};
+    first[0] += W::rotation(origin.x);
     if constexpr (W::dim == 3) origin.y = corner[1];
     if constexpr (W::dim > 1) {
       origin.z = corner[last];
@@ -139,7 +147,7 @@ class Stage {
     origins()[threadIdx.x] = origin;
 
     const auto weight = [&](int axis, int k) -> T& {
-      if (axis == 0) return own[first[0] + k];
+      if (axis == 0) return own[W::rotates ? wrap(first[0] + k, W::x) : first[0] + k];
       if (axis < last) return own[W::y_offset + first[axis] + k];
       return own[W::z_offset + wrap(first[axis] + k, depth())];
     };
@@ -240,7 +248,10 @@ class Cursor {
   __device__ void move_to(const Origin& to) {
     if (!at_.same_column(to)) {
 #pragma unroll
-      for (int i = 0; i < Lane::columns; ++i) columns_[i] = wrap(to.x + Lane::x(i), grid_[0]);
+      for (int i = 0; i < Lane::columns; ++i) {
+        const int ahead = W::rotates ? wrap(Lane::x(i) - W::rotation(to.x) + W::x, W::x) : Lane::x(i);
+        columns_[i] = wrap(to.x + ahead, grid_[0]);
+      }
 #pragma unroll
       for (int j = 0; j < Lane::rows; ++j)
         rows_[j] = W::dim == 3 ? static_cast<uint32_t>(wrap(to.y + Lane::y(j), grid_[1])) * grid_[0] : 0;

@@ -103,7 +103,7 @@ double extra_passes(int length, int axis, bool is_double) {
   const bool is_power = std::has_single_bit(static_cast<unsigned>(length));
   if (axis == 0) return length <= 8192 ? 0 : is_power || length < 1 << 17 ? 1 : 2;
   if (length <= 512 || (is_power && length <= 2048)) return 0;
-  return is_double || length > 2048 ? 1 : 0.6;
+  return is_double || length > 1280 ? 1 : 0.5;
 }
 
 /// cuFFT takes a pass for each prime in a long length. The short exceptions were measured with cuFFT 12:

@@ -34,7 +34,7 @@ constexpr int min_grid_length = 16;  // As wide as the widest kernel.
 constexpr int max_batch = 1 << 15;   // A launch counts transforms in 16 bits.
 
 /// Plans are executed anywhere from once to thousands of times for each setpts.
-constexpr double setpts_weight = 0.25;
+constexpr double setpts_weight = 0.15;
 
 /// A direct sum may stand in for a grid that does not fit only if it is about this quick.
 constexpr double longest_direct_seconds = 10;
@@ -178,12 +178,13 @@ class Planner {
       KernelChooser kernels(problem, settings.upsampling, bands, demand.noise_gain);
       for (const Arithmetic arithmetic : arithmetics) {
         const auto kernel = kernels.narrowest(demand.tol, arithmetic);
+        if (!kernel) continue;
         // Once a kernel is accurate enough, larger grids gain nothing with it but a luckier FFT length.
-        if (kernel &&
-            (grids_tried[{arithmetic, kernel->shape.width}] += kernel->suffices) <= grids_for_a_width) {
-          settings.gridding.kernel = kernel->shape;
-          add_griddings(found, problem, settings, arithmetic, kernel->error);
-        }
+        int& tried = grids_tried[{arithmetic, kernel->shape.width}];
+        tried += kernel->suffices;
+        if (tried > grids_for_a_width) continue;
+        settings.gridding.kernel = kernel->shape;
+        add_griddings(found, problem, settings, arithmetic, kernel->error);
       }
     }
     keep_accurate(found, problem, demand.tol);

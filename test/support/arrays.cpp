@@ -18,7 +18,7 @@ Bytes pack_as(const double* values, size_t count) {
 template <class Real>
 Values unpack_as(const Bytes& bytes) {
   const auto* first = reinterpret_cast<const std::complex<Real>*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(*first)};
+  return {first, reinterpret_cast<const std::complex<Real>*>(bytes.data() + bytes.size())};
 }
 
 }  // namespace
