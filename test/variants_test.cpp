@@ -100,7 +100,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryKernel, testing::ValuesIn(each_kind({1, 2})),
 /// Turns on what the planner keeps for large problems.
 void as_if_large(Settings& settings, int type, bool on_gpu) {
   GriddingSettings& gridding = settings.gridding;
-  if (gridding.method == Method::register_window) gridding.share = 4 * gridding.staged;
+  if (gridding.method == Method::register_window) gridding.share = 2 * gridding.staged;
   if (gridding.sorted && gridding.method != Method::shared_memory) {
     gridding.tiled = type == 2 && on_gpu && gridding.kernel.width % 2 == 1;
     gridding.groups = gridding.tiled ? 1 : 2;
@@ -110,17 +110,20 @@ void as_if_large(Settings& settings, int type, bool on_gpu) {
 
 TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
   std::set<int> windows;
-  for (const bool dense : {false, true}) {
+  std::set<std::tuple<bool, Method, bool, int, int>> done;
+  // The largest batch adds the windows that share their weights.
+  for (const int transforms : {1, 2, shared_transforms + 1}) {
+    const bool dense = transforms > 1;
     Case shape = usual_case();
-    shape.points = dense ? 600 : 45;
+    shape.points = dense ? 300 : 45;
     shape.layout = dense ? Layout::clustered : Layout::uniform;
-    shape.ntransf = dense ? shared_transforms + 1 : 1;
+    shape.ntransf = transforms;
     const Problem problem(shape);
 
     // A window meets its widest kernel with sparse points, and its narrowest with dense ones.
     std::vector widths = {16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2};
     if (dense) std::ranges::reverse(widths);
-    std::set<std::tuple<Method, bool, int, int>> done;
+
     const auto not_yet_done = [&](const std::vector<Settings>& all) {
       std::vector<Settings> fresh;
       for (Settings settings : all) {
@@ -131,7 +134,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
         const int size = is_window                                            ? gridding.warps
                          : shape.type == 2 && (shape.dim() < 3 || width <= 8) ? width
                                                                               : width > 7;
-        if (!done.emplace(gridding.method, gridding.sorted, gridding.window, size).second) continue;
+        if (!done.emplace(dense, gridding.method, gridding.sorted, gridding.window, size).second) continue;
         if (is_window) windows.insert(gridding.window);
         if (dense) as_if_large(settings, shape.type, on_gpu());
         settings.pruned = dense && gridding.dim > 1;
@@ -170,10 +173,10 @@ TEST_P(EveryKernel, OfSorting) {
     Case shape = usual_case();
     shape.type = type;
     shape.layout = GetParam().type == 1 ? Layout::clustered : Layout::uniform;
-    shape.points = type == 3 ? 50 : 2 * sort_tile + 77;
-    shape.targets = 2 * sort_tile + 5;
+    shape.points = type == 3 ? 50 : sort_tile + 1077;
+    shape.targets = sort_tile + 5;
     shape.ntransf = 2;
-    const Constraints forced = {.method = Method::register_window, .upsampling = 2};
+    const Constraints forced = {.method = Method::global_memory, .upsampling = 2};
     run_selected(Problem(shape), usual_tol(), forced, worst_case_factor,
                  [&](const std::vector<Settings>& all) {
                    std::vector<Settings> picked(3, all.front());
