@@ -122,7 +122,8 @@ class Stage {
   __device__ void put(const Job& job, const std::array<PhaseWords, W::dim>& phases) const {
     constexpr int last = W::dim - 1;
     T* const own = row(static_cast<int>(threadIdx.x));
-    // Single zeros cost about three times as much as vectors of them, of which a double needs twice as many.
+    // A lone zero costs three times as much as one float in a vector of them, so floats clear the whole row
+    // and doubles only its gaps.
     constexpr bool clears_row = std::is_same_v<T, float>;
     if constexpr (clears_row) clear(own);
 
@@ -153,14 +154,9 @@ class Stage {
     };
     const int width = job.weights.width;
     if constexpr (!clears_row) {
-      const int extents[] = {W::x, W::dim == 3 ? W::y : depth(), depth()};
-#pragma unroll
-      for (int axis = 0; axis < W::dim; ++axis) {
-        T* const line = own + (axis == 0 ? 0 : axis < last ? W::y_offset : W::z_offset);
-        const int start = wrap(first[axis], extents[axis]);
-#pragma unroll 1
-        for (int k = width; k < extents[axis]; ++k) line[wrap(start + k, extents[axis])] = 0;
-      }
+      clear_gap(own, W::x, first[0], width);
+      if constexpr (W::dim == 3) clear_gap(own + W::y_offset, W::y, first[1], width);
+      if constexpr (W::dim > 1) clear_gap(own + W::z_offset, depth(), first[last], width);
     }
     if (job.weights.by_formula) {
 #pragma unroll 1
@@ -217,6 +213,13 @@ class Stage {
 
  private:
   __device__ static Origin* origins() { return shared_memory<Origin>(); }
+
+  /// Clears all of a periodic line but the `width` cells from `first` on.
+  __device__ static void clear_gap(T* line, int cells, int first, int width) {
+    const int start = wrap(first, cells);
+#pragma unroll 1
+    for (int k = width; k < cells; ++k) line[wrap(start + k, cells)] = 0;
+  }
 
   __device__ void clear(float* row) const {
     constexpr int step = 4, fixed = round_up(W::z_offset + (W::dim > 1 ? W::planes : 0), step);

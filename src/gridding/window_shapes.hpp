@@ -50,6 +50,7 @@ struct WindowShape {
   }
 };
 
+/// How many transforms share their weights, in the windows that do.
 inline constexpr int shared_transforms = 4;
 
 inline constexpr auto window_shapes = [] {

@@ -18,8 +18,8 @@ inline constexpr int sort_tile = 8192;
 /// Runs of consecutive bins, each with a little less than a tile of points if those are uniform.
 struct Buckets {
   int count, bins;
-  int parts;  ///< The groups of a set that is too large for one sort get a sort each, with this count of
-              ///< buckets.
+  /// A set that is too large for one sort has one for each group, each with `count` buckets.
+  int parts;
 };
 
 /// Points are binned by the first cell that they touch. Bins are ordered along the last axis first,

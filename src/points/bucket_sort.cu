@@ -3,80 +3,16 @@
 // bin on the chip. A bucket that overflows a tile is cut into pieces that are sorted apart: each is then at
 // least half as dense as uniform points are.
 #include <thrust/binary_search.h>
-#include <thrust/functional.h>
-
-#include <cub/warp/warp_scan.cuh>
 
 #include "device/dispatch.hpp"
 #include "device/launch.cuh"
-#include "device/warp.cuh"
+#include "points/counters.cuh"
 #include "points/sort.hpp"
 
 namespace cunufft {
 namespace {
 
-constexpr int threads = 1024, items = sort_tile / threads;
-
-/// A thread's k-th item of a tile.
-__device__ int item(int k) { return k * threads + static_cast<int>(threadIdx.x); }
-
-/// A tile of words in shared memory.
-struct Counters {
-  using WarpScan = cub::WarpScan<uint32_t>;
-  struct alignas(16) Run {
-    uint32_t words[items];
-  };
-
-  Run runs[threads];
-  uint32_t warp_totals[warp_size];
-  WarpScan::TempStorage scan_storage[warp_size];
-
-  __device__ uint32_t& operator[](uint32_t i) { return reinterpret_cast<uint32_t*>(runs)[i]; }
-
-  __device__ void clear() {
-    for (int k = 0; k < items; ++k) (*this)[item(k)] = 0;
-  }
-
-  /// Replaces each with the sum of those before it.
-  __device__ void sum_before() { scan<false>(thrust::plus<uint32_t>()); }
-
-  /// Replaces each with the largest so far.
-  __device__ void running_maximum() { scan<true>(thrust::maximum<uint32_t>()); }
-
-  /// Moves each of the first `count` items to its place. word(k) is this thread's k-th, before and after.
-  template <class Word>
-  __device__ void exchange(int count, const uint32_t (&places)[items], Word word) {
-    __syncthreads();
-    for (int k = 0; k < items; ++k) {
-      if (item(k) < count) (*this)[places[k]] = word(k);
-    }
-    __syncthreads();
-    for (int k = 0; k < items; ++k) word(k) = (*this)[item(k)];
-  }
-
-  /// With 32 warps, one warp scan combines their totals. That takes far fewer registers than BlockScan's
-  /// ways.
-  template <bool inclusive, class Op>
-  __device__ void scan(Op op) {
-    const unsigned warp = threadIdx.x / warp_size;
-    __syncthreads();
-    Run run = runs[threadIdx.x];
-    uint32_t total = 0, in_warp = 0, of_warps = 0;
-    for (const uint32_t word : run.words) total = op(total, word);
-    WarpScan(scan_storage[warp]).ExclusiveScan(total, in_warp, 0U, op);
-    if (lane_id() == warp_size - 1) warp_totals[warp] = op(in_warp, total);
-    __syncthreads();
-    WarpScan(scan_storage[warp]).ExclusiveScan(warp_totals[lane_id()], of_warps, 0U, op);
-    uint32_t before = op(__shfl_sync(all_lanes, of_warps, static_cast<int>(warp)), in_warp);
-    for (uint32_t& word : run.words) {
-      const uint32_t through = op(before, word);
-      word = inclusive ? through : before;
-      before = through;
-    }
-    runs[threadIdx.x] = run;
-    __syncthreads();
-  }
-};
+using tile_block::Counters, tile_block::item, tile_block::items, tile_block::threads;
 
 /// An item's counter, and its rank among those that share it.
 struct Ticket {
@@ -130,6 +66,7 @@ struct Deal {
   __device__ uint4* quads_of(int q) const { return quads + q * points; }
 };
 
+/// The first pass: a block folds a tile of points, and stores their records by bucket.
 template <class T, int Dim, bool Wide>
 __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant__ SortJob<T> job,
                                                           const __grid_constant__ Deal deal,
@@ -138,7 +75,6 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
   __shared__ Counters counters;
   counters.clear();
   const auto tile = static_cast<int>(blockIdx.x), first = tile * sort_tile, count = deal.points - first;
-
   Point records[items];
   uint32_t keys[items];
   for (int k = 0; k < items; ++k) keys[k] = deal.key.of_group(first + item(k));
@@ -240,6 +176,7 @@ __device__ void locate(const Deal& deal, const Piece& piece, Counters& counters,
 /// Where each word of a record ends up: null for the low word of a narrow axis.
 using Destinations = std::array<uint32_t*, 7>;
 
+/// The second pass: a block sorts one piece after another by bin.
 template <int Dim, bool Wide>
 __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constant__ Deal deal,
                                                             const __grid_constant__ Destinations to) {
@@ -286,7 +223,6 @@ template <class T, int Dim, bool Wide>
 void sort_part(const Executor& executor, const SortJob<T>& job, const Binning& binning,
                const Buckets& buckets, int offset, uint16_t* places) {
   const int points = job.coordinates.count, tiles = ceil_div(points, sort_tile);
-
   const int max_pieces = buckets.count + tiles + 1, resident = executor.properties().multiprocessors;
   const Buffer<Span> runs(executor, int64_t{tiles} * buckets.count);
   const Buffer<uint32_t> totals(executor, buckets.count);
