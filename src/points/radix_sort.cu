@@ -1,7 +1,5 @@
 // Sorts the points' indices by bin with CUB, and then fetches the points.
-#include <thrust/execution_policy.h>
-#include <thrust/sort.h>
-
+#include <algorithm>
 #include <cub/device/device_radix_sort.cuh>
 
 #include "device/dispatch.hpp"
@@ -52,10 +50,12 @@ struct FetchPoints {
   }
 };
 
+/// The values are 0, 1, 2 and so on. Only they are of use afterwards.
 void sort_pairs(const Executor& executor, cub::DoubleBuffer<uint32_t> keys,
                 cub::DoubleBuffer<uint32_t>& values, int count, int bits) {
   if (executor.on_host()) {
-    return thrust::stable_sort_by_key(thrust::host, keys.Current(), keys.Current() + count, values.Current());
+    return std::stable_sort(values.Current(), values.Current() + count,
+                            [key = keys.Current()](uint32_t a, uint32_t b) { return key[a] < key[b]; });
   }
   size_t bytes = 0;
   const auto sort = [&](void* scratch) {
