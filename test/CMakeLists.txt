@@ -26,7 +26,11 @@ function(add_shards label filter count)
       SKIP_REGULAR_EXPRESSION "Device missing")
   endforeach()
 endfunction()
-add_shards(host */Host* 2)
+if(CUNUFFT_SANITIZE)
+  # These sweeps take half the time, and run the same code as the rest.
+  set(sweeps "-Accuracy.Meets*:Accuracy.Forced*:Accuracy.Holds*:Options.Upsampling*:OnePlace.*:WorstCase.*:Candidates.*:*.OfSorting/*")
+endif()
+add_shards(host */Host*${sweeps} 2)
 add_shards(gpu */Gpu*-Large.* 4)
 
 # These fill the GPU's memory or measure it.
