@@ -27,8 +27,9 @@ function(add_shards label filter count)
   endforeach()
 endfunction()
 if(CUNUFFT_SANITIZE)
-  # These sweeps take half the time, and run the same code as the rest.
-  set(sweeps "-Accuracy.Meets*:Accuracy.Forced*:Accuracy.Holds*:Options.Upsampling*:OnePlace.*:WorstCase.*:Candidates.*:*.OfSorting/*")
+  # These sweeps take most of the time, and run the same code as the rest.
+  string(JOIN : sweeps -Accuracy.Meets* Accuracy.Forced* Accuracy.Holds* Accuracy.Clustered* Accuracy.Both*
+         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/*)
 endif()
 add_shards(host */Host*${sweeps} 2)
 add_shards(gpu */Gpu*-Large.* 4)

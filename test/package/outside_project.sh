@@ -49,7 +49,7 @@ case $way in
     git -C repository add .
     git -C repository -c user.name=test -c user.email= commit --quiet --message snapshot
     # The program runs on the host device, so generating device code would only cost minutes.
-    build_consumer -DREPOSITORY="file://$work/repository" -DCMAKE_CUDA_ARCHITECTURES=75-virtual \
+    build_consumer -DREPOSITORY="file://$work/repository" -DCMAKE_CUDA_ARCHITECTURES=90-virtual \
       -DCMAKE_CUDA_FLAGS=--fdevice-syntax-only -DCMAKE_BUILD_TYPE=None
     build/native
     ;;
