@@ -53,7 +53,13 @@ enum {
   CUNUFFT_ERR_SHARED_MEMORY = 19,       /**< The caller's bin sizes exceed shared memory. */
   CUNUFFT_ERR_POINT_COUNT = 20,         /**< A point count is negative. */
   CUNUFFT_ERR_ARGUMENT = 21,            /**< Another bad argument, or execute without points. */
-  CUNUFFT_ERR_INTERNAL = 25             /**< A fault in the library. */
+  CUNUFFT_ERR_INTERNAL = 25,            /**< A fault in the library. */
+  /* From 100 on, the numbers are cunufft's own. */
+  CUNUFFT_ERR_COMBINATION = 100,   /**< Arguments or options that are each valid do not go together. */
+  CUNUFFT_ERR_NOT_CONVERGED = 101, /**< A solve reached its iteration limit before its tolerance. */
+  CUNUFFT_ERR_SINGULAR = 102,      /**< A solve met a direction in which its system is singular. */
+  CUNUFFT_ERR_NOT_FINITE = 103,    /**< A solve met a NaN or an infinity. */
+  CUNUFFT_ERR_RANK = 104           /**< Another process failed or disagreed, or a sum over them failed. */
 };
 
 /** Values of `gpu_method`. 4 also means automatic. */
@@ -63,6 +69,21 @@ enum {
   CUNUFFT_METHOD_SHARED_MEMORY = 2,   /**< SM: a block per subproblem, on a shared-memory tile. */
   CUNUFFT_METHOD_REGISTER_WINDOW = 3, /**< RW: a window of the grid slides along in registers. */
   CUNUFFT_METHOD_DIRECT = 16          /**< The sum as written, with no grid. */
+};
+
+/** Values of `kind`: what c and f hold in types 1 and 2. Type 3 is always complex. */
+enum {
+  CUNUFFT_KIND_COMPLEX = 0,
+  /** c is real. f is the half spectrum: complex, with k_x = 0 to floor(N1/2) along x, in that order
+   *  whatever `modeord` is, and with the usual modes along y and z. Type 1 is the usual sum. Type 2 is
+   *  c[j] = sum_k w(k_x) Re(f[k] exp(s i k . x_j)), where w is 1 for k_x = 0 and for k_x = N1/2 with N1
+   *  even, and otherwise 2: each other mode stands for its mirror image too, as in a real inverse FFT. */
+  CUNUFFT_KIND_REAL = 1,
+  /** c and f are real. Type 2 is c[j] = sum_k f[k] prod_d cos(k_d x_jd), with k_d from 0 to N_d - 1, and
+   *  type 1 is its transpose. `iflag` and `modeord` have no effect. */
+  CUNUFFT_KIND_COSINE = 2,
+  /** The same with sines, and k_d from 1 to N_d. */
+  CUNUFFT_KIND_SINE = 3
 };
 
 /** A `gpu_device_id` that runs the plan on the CPU and on host arrays: a slow, true reference. */
@@ -92,8 +113,8 @@ typedef struct cunufft_opts {
   int gpu_maxbatchsize;
   /** The CUDA device's number (0 is device 0, not the current one), or CUNUFFT_DEVICE_HOST. */
   int gpu_device_id;
-  /** The cudaStream_t that orders all of the plan's work; it must outlive the plan. Null: the legacy
-   *  default stream. */
+  /** The cudaStream_t that orders all of the plan's work; it must last as long as it is the plan's.
+   *  Null: the legacy default stream. */
   void* gpu_stream;
   /** Types 1 and 2. 0: modes ascend from -floor(N/2). 1: FFT order, with mode 0 first. */
   int modeord;
@@ -105,8 +126,18 @@ typedef struct cunufft_opts {
   int kernel_width;
   /** 1: never use tensor cores. 0: use them where they are faster and tol allows. */
   int gpu_no_tensor_cores;
+  /** A CUNUFFT_KIND_ value. */
+  int kind;
+  /** Multiplies the output, of the adjoint too, at no cost. 0 stands for 1. */
+  double scale;
+  /** Reals from one point's coordinate to the next, in x, y and z, and in s, t and u. 0 stands for 1.
+   *  For an array p of (x, y, z) triples, pass p, p + 1 and p + 2 with a stride of 3. */
+  int point_stride, target_stride;
+  /** 1: choose the settings for execute and execute_adjoint together. 0: for execute alone; the adjoint
+   *  then works as well, but may be slower. */
+  int plan_adjoint;
   /** Room for later options. Must be zero. */
-  int reserved[41];
+  int reserved[35];
 } cunufft_opts;
 
 /** What a plan chose. The planner runs in setpts: before it, all is 0 from `method` on. For type 3
@@ -154,13 +185,33 @@ int cunufft_setpts(cunufft_plan plan, int64_t M, const double* x, const double* 
 int cunufftf_setpts(cunufftf_plan plan, int64_t M, const float* x, const float* y, const float* z, int64_t N,
                     const float* s, const float* t, const float* u);
 
+/** The same for transforms that each have their own points. M and N are host arrays of ntransf counts,
+ *  which may be 0. The coordinates, and later the values, of each transform follow those of the one
+ *  before with no gap. The counts plus ntransf may add up to 2^31 - 1. N is read only in type 3. */
+int cunufft_setpts_each(cunufft_plan plan, const int64_t* M, const double* x, const double* y,
+                        const double* z, const int64_t* N, const double* s, const double* t, const double* u);
+int cunufftf_setpts_each(cunufftf_plan plan, const int64_t* M, const float* x, const float* y, const float* z,
+                         const int64_t* N, const float* s, const float* t, const float* u);
+
 /** Computes the transforms: types 1 and 3 read c and write f, and type 2 reads f and writes c.
  *
- *  For each transform, c holds M complex values, and f one for each mode or frequency. The call
+ *  For each transform, c holds M values, and f one for each mode or frequency. The call
  *  queues its work on the plan's stream, allocates nothing, never waits and can be captured in a
  *  CUDA graph, which stays valid until the next setpts or destroy. */
 int cunufft_execute(cunufft_plan plan, void* c, void* f);
 int cunufftf_execute(cunufftf_plan plan, void* c, void* f);
+
+/** Applies the adjoint of execute, on the same terms: types 1 and 3 read f and write c, and type 2 reads
+ *  c and writes f. For complex data that is the opposite transform with the opposite sign. For real data it
+ *  is the adjoint in the inner product Re(sum conj(a) b), so only a type 2 plan applies the weights w. */
+int cunufft_execute_adjoint(cunufft_plan plan, void* c, void* f);
+int cunufftf_execute_adjoint(cunufftf_plan plan, void* c, void* f);
+
+/** Moves the plan to another cudaStream_t of its device, and makes that wait for all the work now on the
+ *  old one, which may then be destroyed. If only one of the two is being captured in a graph, there is
+ *  no such wait. It does nothing on the host device. */
+int cunufft_set_stream(cunufft_plan plan, void* stream);
+int cunufftf_set_stream(cunufftf_plan plan, void* stream);
 
 /** Frees the plan, in stream order: its work may still be pending. */
 int cunufft_destroy(cunufft_plan plan);

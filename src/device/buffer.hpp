@@ -18,24 +18,26 @@ std::vector<int> pooled_devices();
 /// Returns to the driver what the pool holds and no finished work still needs.
 void trim_pool(int device);
 
-/// A move-only, uninitialised array. It is allocated and freed in stream order, and never waits.
+/// A move-only, uninitialised array. It is allocated and freed in stream order, and never waits. Its executor
+/// must outlive it, and may move to another stream meanwhile.
 template <class T>
 class Buffer {
  public:
   Buffer() = default;
   Buffer(const Executor& executor, int64_t count) {
     const int64_t bytes = count * static_cast<int64_t>(sizeof(T));
-    if (bytes > 0) memory_ = {static_cast<T*>(allocate(executor, bytes)), Release{executor, bytes}};
+    if (bytes > 0) memory_ = {static_cast<T*>(allocate(executor, bytes)), Release{&executor, bytes}};
   }
+  Buffer(Executor&&, int64_t) = delete;
 
   T* data() const { return memory_.get(); }
   int64_t bytes() const { return memory_ ? memory_.get_deleter().bytes : 0; }
 
  private:
   struct Release {
-    Executor executor;
+    const Executor* executor;
     int64_t bytes;
-    void operator()(T* memory) const { deallocate(executor, memory, bytes); }
+    void operator()(T* memory) const { deallocate(*executor, memory, bytes); }
   };
   std::unique_ptr<T, Release> memory_{nullptr, Release{}};
 };

@@ -30,6 +30,14 @@ DeviceProperties read_properties(int device) {
   };
 }
 
+bool is_capturing(cudaStream_t stream) {
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  // The legacy stream is never captured, and refuses the question while a stream that it waits for is.
+  if (stream != nullptr && stream != cudaStreamLegacy)
+    check(cudaStreamIsCapturing(stream, &status), "looking at a stream");
+  return status != cudaStreamCaptureStatusNone;
+}
+
 }  // namespace
 
 const DeviceProperties& Executor::properties() const {
@@ -58,6 +66,20 @@ void Executor::copy(void* to, const void* from, size_t bytes) const {
 
 void Executor::synchronize() const {
   if (!on_host()) check(cudaStreamSynchronize(stream), "waiting for the plan's stream");
+}
+
+void Executor::move_to(cudaStream_t next) {
+  if (on_host() || next == stream) return;
+  // An event cannot pass into or out of a capture.
+  if (is_capturing(next) == is_capturing(stream)) {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+    cudaError_t result = cudaEventRecord(event, stream);
+    if (result == cudaSuccess) result = cudaStreamWaitEvent(next, event);
+    cudaEventDestroy(event);
+    check(result, "ordering the new stream after the old one");
+  }
+  stream = next;
 }
 
 DeviceScope::DeviceScope(int device) {

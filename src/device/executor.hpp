@@ -25,6 +25,7 @@ struct DeviceProperties {
   bool operator==(const DeviceProperties&) const = default;
 };
 
+/// The parts of a plan all refer to its one executor, so that they follow a change of stream.
 struct Executor {
   int device = CUNUFFT_DEVICE_HOST;
   cudaStream_t stream = nullptr;
@@ -36,6 +37,9 @@ struct Executor {
   void zero(void* to, size_t bytes) const;
   void copy(void* to, const void* from, size_t bytes) const;
   void synchronize() const;
+
+  /// Goes on in another stream, after what is in this one.
+  void move_to(cudaStream_t next);
 };
 
 /// Makes a device current for a scope. It leaves a caller's own context alone if that is on the device.

@@ -28,7 +28,7 @@ class Deconvolution {
   };
 
  private:
-  Executor executor_;
+  const Executor& executor_;
   Buffer<T> factors_;
   Map map_;
 };

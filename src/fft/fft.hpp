@@ -4,6 +4,7 @@
 #include <cufft.h>
 
 #include <cstdint>
+#include <optional>
 
 #include "device/complex.hpp"
 #include "device/executor.hpp"
@@ -33,8 +34,7 @@ class GpuFft {
   GpuFft& operator=(const GpuFft&) = delete;
 
   int64_t work_bytes() const { return static_cast<int64_t>(plan_.work_bytes); }
-  void attach(cudaStream_t stream, void* work_area) const;
-  void operator()(void* data, int sign) const;
+  void operator()(cudaStream_t stream, void* work_area, void* data, int sign) const;
 
   /// Destroys the current context's idle plans.
   static void release_idle();
@@ -52,5 +52,25 @@ class GpuFft {
 
 template <class T>
 void host_fft(const FftLayout& layout, Complex<T>* data, int sign);
+
+/// Either of those, as the executor needs.
+template <class T>
+class Fft {
+ public:
+  Fft(const Executor& executor, const FftLayout& layout) : executor_(executor), layout_(layout) {
+    if (!executor.on_host()) gpu_.emplace(layout);
+  }
+
+  int64_t work_bytes() const { return gpu_ ? gpu_->work_bytes() : 0; }
+
+  void operator()(Complex<T>* data, int sign, void* work_area) const {
+    gpu_ ? (*gpu_)(executor_.stream, work_area, data, sign) : host_fft(layout_, data, sign);
+  }
+
+ private:
+  const Executor& executor_;
+  FftLayout layout_;
+  std::optional<GpuFft> gpu_;
+};
 
 }  // namespace cunufft

@@ -23,15 +23,14 @@ FineGrid<T>::FineGrid(const Executor& executor, const FineGridShape& shape)
     add_passes({dim, shape.cells, 1, volume(shape.cells), shape.batch, is_double}, {0});
   }
   int64_t work_bytes = 0;
-  for (const GpuFft& plan : plans_) work_bytes = std::max(work_bytes, plan.work_bytes());
+  for (const Fft<T>& fft : ffts_) work_bytes = std::max(work_bytes, fft.work_bytes());
   work_area_ = Buffer<std::byte>(executor, work_bytes);
-  for (const GpuFft& plan : plans_) plan.attach(executor.stream, work_area_.data());
 }
 
 template <class T>
 void FineGrid<T>::add_passes(const FftLayout& layout, std::initializer_list<int64_t> offsets) {
-  const GpuFft* plan = executor_.on_host() ? nullptr : &plans_.emplace_back(layout);
-  for (const int64_t offset : offsets) passes_.push_back({layout, plan, offset});
+  const Fft<T>& fft = ffts_.emplace_back(executor_, layout);
+  for (const int64_t offset : offsets) passes_.push_back({&fft, offset});
 }
 
 // Unpruned, one pass covers the whole batch. In a last, short batch it also transforms what the batch
@@ -41,12 +40,7 @@ void FineGrid<T>::transform(int batch, int sign, bool towards_modes) const {
   for (int grid = 0; grid < (shape_.pruned ? batch : 1); ++grid) {
     for (size_t i = 0; i < passes_.size(); ++i) {
       const Pass& pass = passes_[towards_modes ? i : passes_.size() - 1 - i];
-      Complex<T>* data = cells() + grid * volume(shape_.cells) + pass.offset;
-      if (pass.plan != nullptr) {
-        (*pass.plan)(data, sign);
-      } else {
-        host_fft(pass.layout, data, sign);
-      }
+      (*pass.fft)(cells() + grid * volume(shape_.cells) + pass.offset, sign, work_area_.data());
     }
   }
 }

@@ -38,19 +38,18 @@ class FineGrid {
 
  private:
   struct Pass {
-    FftLayout layout;
-    const GpuFft* plan;  ///< Null on the host.
+    const Fft<T>* fft;
     int64_t offset;
   };
 
   void add_passes(const FftLayout& layout, std::initializer_list<int64_t> offsets);
   void transform(int batch, int sign, bool towards_modes) const;
 
-  Executor executor_;
+  const Executor& executor_;
   FineGridShape shape_;
   Buffer<Complex<T>> cells_;
   Deconvolution<T> deconvolution_;
-  std::list<GpuFft> plans_;
+  std::list<Fft<T>> ffts_;
   std::vector<Pass> passes_;  ///< In order from the grid to the modes.
   Buffer<std::byte> work_area_;
 };

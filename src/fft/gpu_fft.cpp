@@ -77,12 +77,9 @@ GpuFft::~GpuFft() {
   }
 }
 
-void GpuFft::attach(cudaStream_t stream, void* work_area) const {
+void GpuFft::operator()(cudaStream_t stream, void* work_area, void* data, int sign) const {
   check(cufftSetStream(plan_.handle, stream), "setting its stream");
   if (plan_.work_bytes > 0) check(cufftSetWorkArea(plan_.handle, work_area), "setting its work area");
-}
-
-void GpuFft::operator()(void* data, int sign) const {
   auto* doubles = static_cast<cufftDoubleComplex*>(data);
   auto* floats = static_cast<cufftComplex*>(data);
   check(plan_.layout.is_double ? cufftExecZ2Z(plan_.handle, doubles, doubles, sign)

@@ -26,7 +26,7 @@ class Gridder {
   int64_t bytes() const { return points_.bytes() + factors_.bytes(); }
 
  private:
-  Executor executor_;
+  const Executor& executor_;
   GriddingSettings settings_;
   KernelWeights<T> weights_;
   PointSet points_;

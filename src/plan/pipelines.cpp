@@ -29,7 +29,7 @@ class Empty final : public Pipeline<T> {
   int64_t bytes() const override { return 0; }
 
  private:
-  Executor executor_;
+  const Executor& executor_;
   int64_t outputs_;
 };
 
@@ -49,7 +49,7 @@ class DirectSum final : public Pipeline<T> {
   int64_t bytes() const override { return points_.bytes(); }
 
  private:
-  Executor executor_;
+  const Executor& executor_;
   decltype(&direct_type1<T>) sum_;
   Modes modes_;
   int sign_;
@@ -79,7 +79,7 @@ class DirectType3 final : public Pipeline<T> {
   int64_t bytes() const override { return copies_.bytes(); }
 
  private:
-  Executor executor_;
+  const Executor& executor_;
   int sign_;
   Coordinates<T> sources_, targets_;
   Buffer<T> copies_;

@@ -1,0 +1,143 @@
+/* The inverse NUFFT: the image behind non-uniform samples, found on the device. C99.
+ *
+ * An image x has one complex value for each mode, in ascending order. The model A multiplies it by each
+ * coil's sensitivity map S and applies a type 2, so that the samples are
+ *
+ *   y[coil][j] = sum_k S[coil][k] x[k] exp(s i k . x_j).
+ *
+ * W holds a weight for each point. D takes first differences: D x is `dim` images, and the one for an
+ * axis holds x[k + 1] - x[k] along it, with 0 in the last place. A solve runs conjugate gradients on
+ *
+ *   (A^H W A + lambda R) x = A^H W y,    where R is the identity or D^H D.
+ *
+ * The conventions of cunufft.h hold: `cunufftf_` for single precision, arrays on the solver's device,
+ * and a status with a message in cunufft_last_error().
+ */
+#ifndef CUNUFFT_SOLVER_H
+#define CUNUFFT_SOLVER_H
+
+#include "cunufft.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/** How a solver applies A^H W A. */
+enum {
+  CUNUFFT_NORMAL_AUTO = 0,     /**< The faster of the two below, unless memory is short. */
+  CUNUFFT_NORMAL_TOEPLITZ = 1, /**< As a convolution, by FFTs on a grid of twice the image's size. */
+  CUNUFFT_NORMAL_PAIR = 2      /**< As a type 2 and its adjoint. */
+};
+
+/** What solver_apply computes. */
+enum {
+  CUNUFFT_APPLY_FORWARD = 0,           /**< A: an image to coils x M samples. */
+  CUNUFFT_APPLY_ADJOINT = 1,           /**< A^H W: samples to an image, summed over the coils. */
+  CUNUFFT_APPLY_NORMAL = 2,            /**< A^H W A: an image to an image. */
+  CUNUFFT_APPLY_DIFFERENCE = 3,        /**< D: an image to `dim` images. It needs no points. */
+  CUNUFFT_APPLY_DIFFERENCE_ADJOINT = 4 /**< D^H: `dim` images to one. It needs no points. */
+};
+
+/** Values of `regularizer`. */
+enum { CUNUFFT_REGULARIZER_IDENTITY = 0, CUNUFFT_REGULARIZER_DIFFERENCE = 1 };
+
+/** Why a solve ended. */
+enum {
+  CUNUFFT_SOLVE_FAILED = 0,    /**< See the status. */
+  CUNUFFT_SOLVE_CONVERGED = 1, /**< The residual is within the tolerance, or is rounding error. */
+  CUNUFFT_SOLVE_ZERO_DATA = 2, /**< A^H W y is zero, and so is the image. */
+  CUNUFFT_SOLVE_STOPPED = 3,   /**< By `progress`. */
+  CUNUFFT_SOLVE_LIMIT = 4,     /**< At max_iterations: CUNUFFT_ERR_NOT_CONVERGED, unless tolerance is 0. */
+  CUNUFFT_SOLVE_SINGULAR = 5,  /**< CUNUFFT_ERR_SINGULAR. The image is the last sound iterate. */
+  CUNUFFT_SOLVE_NOT_FINITE = 6 /**< CUNUFFT_ERR_NOT_FINITE: in the points, weights, maps, samples or guess. */
+};
+
+/** Fill them with cunufft_default_solve_opts(), then change what you need. The size is fixed. */
+typedef struct cunufft_solve_opts {
+  /** At least 0, the default. */
+  double lambda;
+  /** The relative residual to stop at. Default 1e-4. 0: run max_iterations, and count that as success. */
+  double tolerance;
+  /** Default 100. */
+  int max_iterations;
+  /** A CUNUFFT_REGULARIZER_ value. */
+  int regularizer;
+  /** 1: start from what the image holds. 0 (default): start from zero. */
+  int use_guess;
+  int unused; /**< Must be zero. */
+  /** If not null, it is called with the relative residual at the start, as iteration 0, and after each
+   *  iteration, when the image holds that iterate. A result other than 0 stops the solve. */
+  int (*progress)(void* context, int iteration, double residual);
+  /** If not null, the points are one share of many. It must replace `count` complex values on the device
+   *  with their sum over all shares, in the order of the solver's stream, and return 0 on success. It is
+   *  called for A^H W y and for each product with A^H W A. cunufft_mpi.h has one for MPI. */
+  int (*sum_over_shares)(void* context, void* values, int64_t count);
+  /** For those two, neither of which may use the solver. */
+  void* context;
+  /** Room for later options. Must be zero. */
+  int64_t reserved[9];
+} cunufft_solve_opts;
+
+/** The size is fixed. */
+typedef struct cunufft_solve_report {
+  int outcome; /**< A CUNUFFT_SOLVE_ value. */
+  int iterations;
+  /** |A^H W y - (A^H W A + lambda R) x| / |A^H W y| by the iteration's recurrence; 0 for zero data. */
+  double residual;
+  int normal;       /**< The CUNUFFT_NORMAL_ value that was used. */
+  int reserved[11]; /**< Zero. */
+} cunufft_solve_report;
+
+typedef struct cunufft_solver_s* cunufft_solver;
+typedef struct cunufftf_solver_s* cunufftf_solver;
+
+void cunufft_default_solve_opts(cunufft_solve_opts* opts);
+
+/** Makes a solver for an image of `modes` and `coils` sets of samples. On failure *solver is null.
+ *
+ *  `iflag`, `tol` and `opts` are those of the type 2; `modeord`, `kind` and `gpu_spreadinterponly` must
+ *  be 0. `normal` is a CUNUFFT_NORMAL_ value. */
+int cunufft_solver_make(int dim, const int64_t* modes, int iflag, int coils, double tol, int normal,
+                        cunufft_solver* solver, const cunufft_opts* opts);
+int cunufftf_solver_make(int dim, const int64_t* modes, int iflag, int coils, float tol, int normal,
+                         cunufftf_solver* solver, const cunufft_opts* opts);
+
+/** Gives the solver M points, their weights, and a map of the image's size for each coil.
+ *
+ *  Weights should not be negative. Null weights are all 1, and so is a null map, which needs coils = 1.
+ *  The solver keeps its own copies, made in stream order. After a failure it has no points. */
+int cunufft_solver_setpts(cunufft_solver solver, int64_t M, const double* x, const double* y, const double* z,
+                          const double* weights, const void* maps);
+int cunufftf_solver_setpts(cunufftf_solver solver, int64_t M, const float* x, const float* y, const float* z,
+                           const float* weights, const void* maps);
+
+/** Applies one CUNUFFT_APPLY_ operator to complex arrays that do not overlap. Like execute, it allocates
+ *  nothing, never waits, and can be captured in a CUDA graph. */
+int cunufft_solver_apply(cunufft_solver solver, int operation, const void* in, void* out);
+int cunufftf_solver_apply(cunufftf_solver solver, int operation, const void* in, void* out);
+
+/** Finds the image for coils x M samples, and waits for it. `opts` and `report` may be null. The report is
+ *  filled in whatever the status. */
+int cunufft_solver_solve(cunufft_solver solver, const void* samples, void* image,
+                         const cunufft_solve_opts* opts, cunufft_solve_report* report);
+int cunufftf_solver_solve(cunufftf_solver solver, const void* samples, void* image,
+                          const cunufft_solve_opts* opts, cunufft_solve_report* report);
+
+/** Frees the solver, in stream order. */
+int cunufft_solver_destroy(cunufft_solver solver);
+int cunufftf_solver_destroy(cunufftf_solver solver);
+
+/** Writes M density compensation weights, after `iterations` steps of Pipe and Menon's method: 10 to 30 are
+ *  usual. Each is about the fraction of the period's volume that its point stands for, so that A^H W A is
+ *  near the identity where the points are dense enough for `modes`. Of `opts`, it uses the device, the
+ *  stream and point_stride. It does not wait for the GPU. */
+int cunufft_density_weights(int dim, const int64_t* modes, int64_t M, const double* x, const double* y,
+                            const double* z, int iterations, double* weights, const cunufft_opts* opts);
+int cunufftf_density_weights(int dim, const int64_t* modes, int64_t M, const float* x, const float* y,
+                             const float* z, int iterations, float* weights, const cunufft_opts* opts);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* CUNUFFT_SOLVER_H */
