@@ -31,6 +31,10 @@ add_library(cunufft_core OBJECT
   fft/fine_grid.cpp
   fft/gpu_fft.cpp
   fft/host_fft.cpp
+  array/maxima.cu
+  array/elementwise.cu
+  array/copy.cpp
+  array/transform.cpp
   kernel/error_model.cpp
   kernel/kernel.cpp
   kernel/prolate.cpp
@@ -49,6 +53,7 @@ add_library(cunufft_core OBJECT
   plan/plan.cpp
   plan/planner.cpp
   api/arguments.cpp
+  api/array.cpp
   api/boundary.cpp
   api/cunufft.cpp)
 set_target_properties(cunufft_core PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_RUNTIME_LIBRARY Static)

@@ -1,6 +1,7 @@
 /* The public structs' layouts, which released programs depend on. Compiling this as C99 is the test. */
 #include <cufinufft.h>
 #include <cunufft.h>
+#include <cunufft_array.h>
 #include <stddef.h>
 
 #define SIZE(type, bytes) typedef char type##_size[sizeof(type) == (bytes) ? 1 : -1]
@@ -50,3 +51,14 @@ FIELD(cunufft_plan_info, fine_grid, 48, 24);
 FIELD(cunufft_plan_info, upsampfac, 72, 8);
 FIELD(cunufft_plan_info, estimated_error, 80, 8);
 FIELD(cunufft_plan_info, bytes, 88, 8);
+
+SIZE(cunufft_array, 56);
+FIELD(cunufft_array, data, 0, 8);
+FIELD(cunufft_array, shape, 8, 32);
+FIELD(cunufft_array, element, 40, 4);
+FIELD(cunufft_array, gpu_device_id, 44, 4);
+FIELD(cunufft_array, gpu_stream, 48, 8);
+
+SIZE(cunufft_maximum, 32);
+FIELD(cunufft_maximum, value, 0, 8);
+FIELD(cunufft_maximum, position, 8, 24);
