@@ -1,0 +1,202 @@
+// The inverse NUFFT. cunufft_solver.h has the details.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <memory>
+
+#include "options.hpp"
+#include "points.hpp"
+
+namespace cunufft {
+inline namespace v1 {
+
+/// A solve that ran, or that the library refused, and did not succeed.
+class SolveError : public Error {
+ public:
+  SolveError(int status, const std::string& message, const cunufft_solve_report& report)
+      : Error(status, message), report_(report) {}
+
+  const cunufft_solve_report& report() const noexcept { return report_; }
+
+ private:
+  cunufft_solve_report report_;
+};
+
+/// Returns true to stop the solve. What it throws also stops it, and is thrown again by solve().
+using Progress = std::function<bool(int iteration, double residual)>;
+
+namespace detail {
+
+/// Lends a Progress to the C API. That has one context for two callbacks, so the other passes through here
+/// too.
+class Callbacks {
+ public:
+  Callbacks(const cunufft_solve_opts& given, const Progress& progress) : given_(given), progress_(progress) {
+    if (progress && given.progress != nullptr)
+      fail(CUNUFFT_ERR_COMBINATION, "progress and options.progress are both set");
+  }
+
+  cunufft_solve_opts options() {
+    cunufft_solve_opts lent = given_;
+    if (!progress_) return lent;
+    lent.context = this;
+    lent.progress = report;
+    if (given_.sum_over_shares != nullptr) lent.sum_over_shares = sum;
+    return lent;
+  }
+
+  void rethrow() const {
+    if (thrown_) std::rethrow_exception(thrown_);
+  }
+
+ private:
+  static int report(void* context, int iteration, double residual) noexcept {
+    auto& self = *static_cast<Callbacks*>(context);
+    try {
+      return self.progress_(iteration, residual) ? 1 : 0;
+    } catch (...) {
+      self.thrown_ = std::current_exception();
+      return 1;
+    }
+  }
+
+  static int sum(void* context, void* values, int64_t count) {
+    const cunufft_solve_opts& given = static_cast<Callbacks*>(context)->given_;
+    return given.sum_over_shares(given.context, values, count);
+  }
+
+  const cunufft_solve_opts& given_;
+  const Progress& progress_;
+  std::exception_ptr thrown_;
+};
+
+}  // namespace detail
+
+/// It takes arrays as a Plan does.
+template <class T>
+class Solver {
+  static_assert(detail::is_real<T>, "a solver's precision is float or double");
+  using Operand = detail::Operand<T>;
+  using Access = detail::Access;
+
+ public:
+  Solver(int dim, const Modes& modes, int iflag, int coils, double tol, int normal = CUNUFFT_NORMAL_AUTO,
+         const cunufft_opts& options = Options())
+      : dim_(dim),
+        coils_(coils),
+        stride_(options.point_stride),
+        modes_(modes),
+        place_(detail::place_of(options)) {
+    Handle* handle = nullptr;
+    detail::check(detail::pick<T>(cunufftf_solver_make, cunufft_solver_make)(
+        dim, modes.data(), iflag, coils, static_cast<T>(tol), normal, &handle, &options));
+    handle_.reset(handle);
+  }
+
+  /// After a failure the solver has no points.
+  void setpts(const Points<T>& points, const Operand& weights = {}, const Operand& maps = {}) {
+    count_.reset();
+    const detail::Axes<T> x(points, "xyz", dim_, stride_, place_);
+    const void* const weight_data = weights.checked("weights", {{x.count}, false}, place_, Access::read);
+    const void* const map_data = maps.checked("maps", images(coils_), place_, Access::read);
+    detail::check(detail::pick<T>(cunufftf_solver_setpts, cunufft_solver_setpts)(
+        handle_.get(), x.count, x.data[0], x.data[1], x.data[2], static_cast<const T*>(weight_data),
+        map_data));
+    count_ = x.count;
+  }
+
+  /// `operation` is a CUNUFFT_APPLY_ value.
+  void apply(int operation, const Operand& in, const Operand& out) {
+    const auto [from, to] = layouts(operation);
+    const void* const in_data = in.checked("in", from, place_, Access::read);
+    void* const out_data = out.checked("out", to, place_, Access::write);
+    detail::check(detail::pick<T>(cunufftf_solver_apply, cunufft_solver_apply)(handle_.get(), operation,
+                                                                               in_data, out_data));
+  }
+
+  /// Waits for the image. Where the C call gives a status, it throws a SolveError.
+  cunufft_solve_report solve(const Operand& samples, const Operand& image,
+                             const cunufft_solve_opts& options = SolveOptions(),
+                             const Progress& progress = {}) {
+    const void* const sample_data = samples.checked("samples", all_samples(), place_, Access::read);
+    void* const image_data = image.checked("image", images(1), place_, Access::write);
+    detail::Callbacks callbacks(options, progress);
+    const cunufft_solve_opts lent = callbacks.options();
+    cunufft_solve_report report;
+    const int status = detail::pick<T>(cunufftf_solver_solve, cunufft_solver_solve)(
+        handle_.get(), sample_data, image_data, &lent, &report);
+    callbacks.rethrow();
+    if (status != CUNUFFT_SUCCESS) throw SolveError(status, cunufft_last_error(), report);
+    return report;
+  }
+
+  Place place() const noexcept { return place_; }
+
+  /// The shapes for solve. That of the samples is empty while there are no points.
+  Shape samples_shape() const noexcept { return {count_.value_or(0), 1, 1, coils_}; }
+  Shape image_shape() const noexcept { return images(1).shape; }
+
+ private:
+  using Handle = std::conditional_t<std::is_same_v<T, float>, cunufftf_solver_s, cunufft_solver_s>;
+  struct Destroy {
+    void operator()(Handle* handle) const noexcept {
+      detail::pick<T>(cunufftf_solver_destroy, cunufft_solver_destroy)(handle);
+    }
+  };
+
+  void need_points() const {
+    if (!count_)
+      detail::fail(CUNUFFT_ERR_ARGUMENT,
+                   "the solver has no points: setpts has not been called or has failed");
+  }
+
+  detail::Layout images(int count) const noexcept {
+    return {detail::shape_of(dim_, modes_, count), true, true};
+  }
+
+  detail::Layout all_samples() const {
+    need_points();
+    return {samples_shape()};
+  }
+
+  /// Of an operation's input and output.
+  std::pair<detail::Layout, detail::Layout> layouts(int operation) const {
+    switch (operation) {
+      case CUNUFFT_APPLY_FORWARD:
+        return {images(1), all_samples()};
+      case CUNUFFT_APPLY_ADJOINT:
+        return {all_samples(), images(1)};
+      case CUNUFFT_APPLY_NORMAL:
+        need_points();
+        return {images(1), images(1)};
+      case CUNUFFT_APPLY_DIFFERENCE:
+        return {images(1), images(dim_)};
+      case CUNUFFT_APPLY_DIFFERENCE_ADJOINT:
+        return {images(dim_), images(1)};
+      default:
+        detail::fail(CUNUFFT_ERR_ARGUMENT, "operation = ", operation, " names no operator");
+    }
+  }
+
+  std::unique_ptr<Handle, Destroy> handle_;
+  int dim_, coils_, stride_;
+  Modes modes_;
+  Place place_;
+  std::optional<int64_t> count_;
+};
+
+/// Writes a density compensation weight for each point. Call it as density_weights<float> or <double>.
+template <class T>
+void density_weights(int dim, const Modes& modes, const Points<T>& points, int iterations,
+                     const detail::Operand<T>& weights, const cunufft_opts& options = Options()) {
+  const Place place = detail::place_of(options);
+  const detail::Axes<T> x(points, "xyz", dim, options.point_stride, place);
+  void* const data = weights.checked("weights", {{x.count}, false}, place, detail::Access::write);
+  detail::check(detail::pick<T>(cunufftf_density_weights, cunufft_density_weights)(
+      dim, modes.data(), x.count, x.data[0], x.data[1], x.data[2], iterations, static_cast<T*>(data),
+      &options));
+}
+
+}  // namespace v1
+}  // namespace cunufft
