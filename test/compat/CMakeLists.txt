@@ -7,6 +7,19 @@ target_include_directories(cunufft_abi PRIVATE ${cufinufft_headers})
 target_link_libraries(cunufft_abi PRIVATE cunufft CUDA::toolkit)
 target_compile_options(cunufft_abi PRIVATE -std=c99 -pedantic-errors -Wall -Wextra -Werror)
 
+add_library(cunufft_cpp_header OBJECT cpp_header.cpp)
+target_link_libraries(cunufft_cpp_header PRIVATE cunufft)
+target_compile_options(cunufft_cpp_header PRIVATE
+  -std=c++17 -O0 -pedantic-errors -Wall -Wextra -Wshadow -Wconversion -Werror)
+
+if(NOT CUNUFFT_SANITIZE)
+  add_executable(thrust-test thrust.cu)
+  target_link_libraries(thrust-test PRIVATE cunufft)
+  target_compile_options(thrust-test PRIVATE -std=c++17 -Xcompiler=-O0)
+  add_test(NAME cpp.thrust COMMAND thrust-test)
+  set_tests_properties(cpp.thrust PROPERTIES LABELS gpu SKIP_RETURN_CODE 77)
+endif()
+
 foreach(library cunufft cufinufft)
   add_test(NAME abi.exports_of_${library} COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM}
     -DLIBRARY=$<TARGET_FILE:${library}> -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
