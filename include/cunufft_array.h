@@ -59,14 +59,14 @@ int cunufft_array_copy(const cunufft_array* from, const cunufft_array* to);
  *
  *    a[k] <- scale sum_n a[n] exp(s 2 pi i sum_d k_d n_d / N_d),
  *
- *  where s = +1 for iflag >= 0 and -1 otherwise. n and k run from 0, which is the order of modeord = 1. An
- * axis may have up to 2^31 - 1 elements. */
+ *  where s = +1 for iflag >= 0 and -1 otherwise. n and k run from 0, which is the order of modeord = 1.
+ *  An axis may have up to 2^31 - 1 elements. */
 int cunufft_array_fft(const cunufft_array* array, int iflag, double scale);
 
 /** Writes each image's maximum to a host array of shape[3] entries, and waits for them.
  *
  *  It is the largest value of a real image, or the largest modulus of a complex one. Of equal values the
- * first in memory wins. A NaN, in either part, beats every number. An image must not be empty. */
+ *  first in memory wins. A NaN, in either part, beats every number. An image must not be empty. */
 int cunufft_array_maxima(const cunufft_array* array, cunufft_maximum* maxima);
 
 /** Moves the array to another cudaStream_t of its device, as cunufft_set_stream() does a plan. */

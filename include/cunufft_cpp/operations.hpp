@@ -61,8 +61,7 @@ void inverse_fft(Placed&& array) {
   detail::transform(array, +1, size > 0 ? 1 / static_cast<double>(size) : 1);
 }
 
-/// Each image's largest value, or largest modulus, and its first position. A NaN beats every number. It
-/// waits.
+/// Each image's largest value, or largest modulus, and its first position. NaN beats all. It waits.
 template <class Placed, detail::IfAnyPlaced<Placed> = 0>
 std::vector<cunufft_maximum> maxima(const Placed& array) {
   const cunufft_array described = detail::describe(array);

@@ -12,7 +12,7 @@ namespace cunufft {
 namespace {
 
 constexpr int segment_length = 1024;
-constexpr int block_warps = 8;
+constexpr int block_threads = 256, block_warps = block_threads / warp_size;
 
 /// The default loses to every element.
 template <class T>
@@ -49,8 +49,8 @@ CUNUFFT_HOST_DEVICE Peak<T> peak_at(const Peak<T>* image, int64_t i) {
 
 /// Writes peaks[image][segment], `count` in all.
 template <class T, class Element>
-__global__ __launch_bounds__(block_warps* warp_size) void segment_peaks(const Element* images, int64_t length,
-                                                                        int64_t count, Peak<T>* peaks) {
+__global__ __launch_bounds__(block_threads) void segment_peaks(const Element* images, int64_t length,
+                                                               int64_t count, Peak<T>* peaks) {
   const int64_t warp = int64_t{blockIdx.x} * block_warps + threadIdx.x / warp_size;
   if (warp >= count) return;
   const int64_t segments = ceil_div(length, segment_length), first = warp % segments * segment_length;
@@ -72,8 +72,8 @@ void reduce_on_gpu(const Executor& executor, const Element* images, int64_t leng
                    std::vector<Peak<T>>& result) {
   const int64_t segments = ceil_div(length, segment_length), count = segments * std::ssize(result);
   const Buffer<Peak<T>> peaks(executor, count);
-  launch(executor, segment_peaks<T, Element>, {dim3(ceil_div(count, block_warps)), block_warps * warp_size},
-         images, length, count, peaks.data());
+  launch(executor, segment_peaks<T, Element>, {dim3(ceil_div(count, block_warps)), block_threads}, images,
+         length, count, peaks.data());
   if (segments > 1) return reduce_on_gpu(executor, peaks.data(), segments, result);
   executor.copy(result.data(), peaks.data(), peaks.bytes());
   executor.synchronize();
