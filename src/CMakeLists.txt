@@ -27,6 +27,7 @@ add_library(cunufft_core OBJECT
   direct/type1.cu
   direct/type2.cu
   direct/type3.cu
+  fft/line_fft.cu
   fft/deconvolution.cu
   fft/fine_grid.cpp
   fft/gpu_fft.cpp
@@ -45,10 +46,19 @@ add_library(cunufft_core OBJECT
   plan/cost_model.cpp
   plan/gridder.cpp
   plan/gridding_choices.cpp
+  plan/legs.cpp
   plan/pipelines.cpp
   plan/plan.cpp
   plan/planner.cpp
+  inverse/iteration.cu
+  inverse/differences.cu
+  inverse/pointwise.cu
+  inverse/density.cpp
+  inverse/model.cpp
+  inverse/solve.cpp
+  inverse/toeplitz.cpp
   api/arguments.cpp
+  api/solver.cpp
   api/boundary.cpp
   api/cunufft.cpp)
 set_target_properties(cunufft_core PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_RUNTIME_LIBRARY Static)

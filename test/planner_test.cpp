@@ -51,8 +51,8 @@ void expect_always(const DeviceProperties& device, const Constraints& forced, Pr
 }
 
 bool uses_no_tensor_cores(const Problem& /*problem*/, const Settings& settings) {
-  return arithmetic_of(settings.gridding) == Arithmetic::fma &&
-         arithmetic_of(settings.inner) == Arithmetic::fma;
+  return arithmetic_of(settings.points.forward) == Arithmetic::fma &&
+         arithmetic_of(settings.targets.forward) == Arithmetic::fma;
 }
 
 TEST(Planner, PicksTheFastestCandidateEveryTime) {
@@ -61,8 +61,8 @@ TEST(Planner, PicksTheFastestCandidateEveryTime) {
     const Settings chosen = choose(problem, h100, HUGE_VAL).value();
     EXPECT_GT(chosen.seconds, 0);
     EXPECT_EQ(chosen.seconds, fastest.seconds);
-    EXPECT_EQ(chosen.gridding.grid, fastest.gridding.grid);
-    EXPECT_EQ(chosen.gridding.window, fastest.gridding.window);
+    EXPECT_EQ(chosen.points.forward.grid, fastest.points.forward.grid);
+    EXPECT_EQ(chosen.points.forward.window, fastest.points.forward.window);
   }
 }
 
@@ -70,9 +70,10 @@ TEST(Planner, OffersOnlyWhatMeetsTolAndFitsTheDevice) {
   for (const DeviceProperties& device : {h100, rtx3090, t4}) {
     for (const Method method : {Method::automatic, Method::shared_memory, Method::register_window}) {
       expect_always(device, {.method = method}, [&](const Problem& problem, const Settings& settings) {
-        const GriddingSettings& gridding = settings.gridding;
-        int64_t shared =
-            gridding.method == Method::shared_memory ? volume(gridding.tile()) * problem.complex_bytes() : 0;
+        const GriddingSettings& gridding = settings.points.forward;
+        int64_t shared = gridding.method == Method::shared_memory
+                             ? volume(gridding.tile()) * problem.element().bytes()
+                             : 0;
         if (gridding.window >= 0) {
           shared = gridding.staged * window_shapes.at(gridding.window).staged_bytes(gridding.warps);
         }
@@ -88,14 +89,14 @@ TEST(Planner, RespectsForcedOptions) {
     const Constraints forced = {
         .method = method, .bin = {4, 4, 4}, .upsampling = 1.7, .width = 9, .batch = 3};
     expect_always(h100, forced, [&](const Problem& /*problem*/, const Settings& settings) {
-      const GriddingSettings& gridding = settings.gridding;
+      const GriddingSettings& gridding = settings.points.forward;
       return gridding.method == method && std::ranges::max(gridding.bin) <= 4 && settings.upsampling >= 1.7 &&
              gridding.kernel.width == 9 && settings.batch == 3;
     });
   }
   expect_always(
       h100, {.method = Method::global_memory, .sort = false},
-      [](const Problem& /*problem*/, const Settings& settings) { return !settings.gridding.sorted; });
+      [](const Problem& /*problem*/, const Settings& settings) { return !settings.points.forward.sorted; });
 }
 
 TEST(Planner, UsesTensorCoresOnlyWhereTheyExistAndAreAllowed) {
@@ -137,7 +138,7 @@ TEST(Planner, FindsWhatFitsASmallGpu) {
 
 TEST(Planner, SumsDirectlyOnlyWhenThatIsCheaper) {
   const auto method = [](const Problem& problem) {
-    return choose(problem, h100, HUGE_VAL).value().gridding.method;
+    return choose(problem, h100, HUGE_VAL).value().points.forward.method;
   };
   EXPECT_EQ(method({1, 2, true, 1e-9, 1, {8, 8, 1}, 50, 0, {}, {}}), Method::direct);
   EXPECT_EQ(method({3, 3, true, 1e-9, 1, {1, 1, 1}, 1000, 1000, {1e6, 1e6, 1e6}, {}}), Method::direct);

@@ -55,24 +55,23 @@ class Variants : public DeviceTest {
       std::ranges::transform(axes, all.axes.begin(), [](auto* axis) { return static_cast<const T*>(axis); });
       return all;
     };
-    cunufft::Plan<T> plan(executor(), asked, 1, false);
+    cunufft::Plan<T> plan({executor(), asked});
     plan.set_points(coordinates(shape.points, arrays.points()),
                     coordinates(shape.type == 3 ? shape.targets : 0, arrays.targets()));
     for (const Settings& settings : select(candidates(plan.problem(), executor().properties()))) {
       plan.use(settings);
       arrays.fill_output(poison);
-      plan.execute(reinterpret_cast<cunufft::Complex<T>*>(arrays.c()),
-                   reinterpret_cast<cunufft::Complex<T>*>(arrays.f()));
+      plan.execute(arrays.c(), arrays.f());
       const double error = problem.error(arrays.output());
       const double bound = factor * std::max(settings.error, problem.error_floor());
       if (error <= bound) continue;
-      const GriddingSettings& used = settings.gridding;
+      const GriddingSettings& used = settings.points.forward;
       expect_none(
           format("error %.2e > %.2e | %s | tol=%.2g method=%d sorted=%d window=%d warps=%d w=%d sigma=%.2f "
-                 "bins=%dx%dx%d groups=%d tiled=%d share=%d pruned=%d",
+                 "bins=%dx%dx%d groups=%d tiled=%d share=%d pruning=%d",
                  error, bound, describe(shape).c_str(), asked.tol, static_cast<int>(used.method), used.sorted,
                  used.window, used.warps, used.kernel.width, settings.upsampling, used.bin[0], used.bin[1],
-                 used.bin[2], used.groups, used.tiled, used.share, settings.pruned));
+                 used.bin[2], used.groups, used.tiled, used.share, static_cast<int>(settings.pruning)));
     }
   }
 };
@@ -87,7 +86,7 @@ TEST_P(Candidates, EachUpsamplingAndArithmeticMeetsItsEstimate) {
     run_selected(problem, tol, {}, 1, [&](const std::vector<Settings>& all) {
       EXPECT_LE(std::ranges::max(all, {}, &Settings::error).error, tol);
       return first_of_each(
-          all, [](const Settings& s) { return std::pair(s.upsampling, arithmetic_of(s.gridding)); });
+          all, [](const Settings& s) { return std::pair(s.upsampling, arithmetic_of(s.points.forward)); });
     });
   }
 }
@@ -99,7 +98,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryKernel, testing::ValuesIn(each_kind({1, 2})),
 
 /// Turns on what the planner keeps for large problems.
 void as_if_large(Settings& settings, int type, bool on_gpu) {
-  GriddingSettings& gridding = settings.gridding;
+  GriddingSettings& gridding = settings.points.forward;
   if (gridding.method == Method::register_window) gridding.share = 2 * gridding.staged;
   if (gridding.sorted && gridding.method != Method::shared_memory) {
     gridding.tiled = type == 2 && on_gpu && gridding.kernel.width % 2 == 1;
@@ -127,7 +126,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
     const auto not_yet_done = [&](const std::vector<Settings>& all) {
       std::vector<Settings> fresh;
       for (Settings settings : all) {
-        const GriddingSettings& gridding = settings.gridding;
+        const GriddingSettings& gridding = settings.points.forward;
         const bool is_window = gridding.method == Method::register_window;
         // Spreading has two stencils, and interpolation has one for most widths.
         const int width = gridding.kernel.width;
@@ -137,7 +136,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
         if (!done.emplace(dense, gridding.method, gridding.sorted, gridding.window, size).second) continue;
         if (is_window) windows.insert(gridding.window);
         if (dense) as_if_large(settings, shape.type, on_gpu());
-        settings.pruned = dense && gridding.dim > 1;
+        settings.pruning = dense && gridding.dim > 1 ? Pruning::slabs : Pruning::none;
         fresh.push_back(settings);
       }
       return fresh;
@@ -161,7 +160,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
   for (int index = 0; index < std::ssize(window_shapes) && on_gpu(); ++index) {
     const WindowShape& window = window_shapes[index];
     const bool applies = (window.direction == Direction::spread) == (shape.type == 1) &&
-                         window.is_double != shape.single() && window.dim == shape.dim() &&
+                         window.element == Element{!shape.single(), false} && window.dim == shape.dim() &&
                          (window.arithmetic == Arithmetic::fma || has_tensor_cores);
     EXPECT_EQ(windows.contains(index), applies) << "window " << index;
   }
@@ -181,7 +180,7 @@ TEST_P(EveryKernel, OfSorting) {
                  [&](const std::vector<Settings>& all) {
                    std::vector<Settings> picked(3, all.front());
                    const auto large = [&](int i) -> GriddingSettings& {
-                     return type == 3 ? picked[i].inner : picked[i].gridding;
+                     return type == 3 ? picked[i].targets.forward : picked[i].points.forward;
                    };
                    large(1).groups = 3;
                    large(2).tiled = type != 1;

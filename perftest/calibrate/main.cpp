@@ -11,6 +11,7 @@
 #include "device/error.hpp"
 #include "plan/cost_model.hpp"
 #include "plan/gridder.hpp"
+#include "plan/legs.hpp"
 #include "plan/plan.hpp"
 #include "plan/planner.hpp"
 
@@ -49,8 +50,8 @@ struct Name {
 };
 
 Name name_of(const GriddingSettings& settings, const GriddingTask& task) {
-  const std::string step =
-      text(settings.dim) + (task.direction == Direction::spread ? "D spread " : "D interp ");
+  const std::string step = (task.element.is_real ? "real " : "") + text(settings.dim) +
+                           (task.direction == Direction::spread ? "D spread " : "D interp ");
   if (settings.method == Method::global_memory) return {step + (settings.sorted ? "GM-sort" : "GM")};
   if (settings.method == Method::shared_memory) return {step + "SM"};
   const WindowShape& shape = window_shapes[settings.window];
@@ -65,6 +66,7 @@ class Sampler {
  public:
   static constexpr bool is_double = std::is_same_v<T, double>;
 
+  template <class V>
   void gridding(int dim, Direction direction) {
     const int width = draw(is_double ? 5 : 3, is_double ? 16 : chance(0.2) ? 12 : 8);
     const int cells = chance(0.3) ? draw_scale(1 << 12, 1 << 17) : draw_scale(1 << 18, max_cells);
@@ -77,10 +79,10 @@ class Sampler {
     const int batch = chance(0.45) ? draw_scale(1, std::clamp(room, 1, 256)) : 1;
     const int work = chance(0.3) ? draw_scale(1 << 12, 1 << 21) : draw_scale(1 << 21, max_points);
     const int points = std::max(work / batch, 256);
-    const GriddingTask task{direction, is_double, points, batch};
+    const GriddingTask task{direction, element_of<V>, points, batch};
 
     std::vector<GriddingSettings> choices;
-    for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor, Arithmetic::coarse_tensor}) {
+    for (const Arithmetic arithmetic : arithmetics(false)) {
       std::ranges::copy(gridding_choices(base, task, arithmetic, {}, device_), std::back_inserter(choices));
     }
     // The planner only weighs SM on a single tile against other methods. Dense bins are near enough to that.
@@ -100,23 +102,34 @@ class Sampler {
       const double merit = std::pow(1.2 * least / expected(choice), 3);
       if (!is_unseen && !chance(choice.window < 0 ? merit + 4e-4 / expected(choice) : 0.5 * merit + 0.03))
         continue;
-      time_gridding(choice, task, std::exchange(is_first, false));
+      time_gridding<V>(choice, task, std::exchange(is_first, false));
     }
   }
 
-  void fft(int dim) {
-    const Extents grid = cube(dim, draw_scale(1 << 10, max_cells));
-    Problem problem{.type = 2, .dim = dim, .is_double = is_double};
+  void fft(int dim, bool by_lines) {
+    Extents grid = cube(dim, draw_scale(1 << 10, max_cells));
+    for (int axis = 0; axis < dim && by_lines; ++axis)
+      grid[axis] = line_length(draw_scale(64, dim == 3 ? 384 : 1024));
+    Problem problem{.type = 2,
+                    .dim = dim,
+                    .is_double = is_double,
+                    .kind = by_lines && chance(0.3) ? Kind::real : Kind::complex};
+    Extents cells = grid;
+    if (problem.kind == Kind::real) cells[0] *= 2;
     const double upsampling = draw(120, 200) / 100.0;
-    for (int axis = 0; axis < dim; ++axis) problem.modes[axis] = static_cast<int>(grid[axis] / upsampling);
-    const int batch = chance(0.3) ? draw_scale(1, std::clamp<int>(max_points / volume(grid), 1, 256)) : 1;
-    for (const bool pruned : {false, true}) {
-      if (pruned && dim < 3) break;
-      const FineGrid<T> fine(gpu,
-                             {{dim, problem.modes}, grid, transform_kernel(6, 1.2, false), batch, pruned});
+    for (int axis = 0; axis < dim; ++axis) problem.modes[axis] = static_cast<int>(cells[axis] / upsampling);
+    const int batch =
+        chance(dim == 3 ? 0.3 : 0.6) ? draw_scale(1, std::clamp<int>(max_points / volume(grid), 1, 256)) : 1;
+    for (const Pruning pruning : prunings(grid, dim, device_)) {
+      if (by_lines != (pruning == Pruning::lines)) continue;
+      const FineGrid<T> fine(gpu, {{dim, problem.modes, false, problem.kind},
+                                   cells,
+                                   transform_kernel(6, 1.2, false),
+                                   batch,
+                                   pruning});
       const double taken = time([&] { fine.from_modes(input(), batch, 1); });
-      report({"FFT"}, fft_workload(problem, grid, batch, pruned, device_), taken,
-             {{"grid", grid}, {"batch", batch}, {"pruned", pruned}});
+      report({by_lines ? "line FFT" : "FFT"}, fft_workload(problem, grid, batch, pruning, device_), taken,
+             {{"grid", grid}, {"batch", batch}, {"pruning", pruning}});
     }
   }
 
@@ -125,7 +138,7 @@ class Sampler {
         .type = type, .dim = dim, .is_double = is_double, .tol = 1e-3, .forced = {.method = Method::direct}};
     const int outputs = draw_scale(16, 1 << 14), points = draw_scale(64, 1 << 15);
     if (type != 3) problem.modes = cube(dim, outputs);
-    Plan<T> plan(gpu, problem, 1, false);
+    Plan<T> plan({gpu, problem});
     plan.set_points(coordinates(dim, points), coordinates(dim, type == 3 ? outputs : 0));
     const double taken =
         time([&] { type == 2 ? plan.execute(output(0), input()) : plan.execute(input(), output(0)); });
@@ -134,24 +147,28 @@ class Sampler {
 
  private:
   /// All choices compute the same thing, so each is also compared with the first.
+  template <class V>
   void time_gridding(const GriddingSettings& choice, const GriddingTask& task, bool is_first) {
     Json details = {{"grid", choice.grid},          {"points", task.points}, {"batch", task.batch},
                     {"width", choice.kernel.width}, {"bin", choice.bin},     {"groups", choice.groups},
                     {"warps", choice.warps},        {"tiled", choice.tiled}};
-    std::optional<Gridder<T>> gridder;
-    const auto set_points = [&] { gridder.emplace(gpu, choice, coordinates(choice.dim, task.points)); };
+    std::optional<Gridder<V>> gridder;
+    const auto set_points = [&] {
+      gridder.emplace(gpu, choice, choice, coordinates(choice.dim, task.points));
+    };
     if (chance(0.2)) {
       report({"setpts"}, sort_workload(choice, task, device_), time(set_points), details);
     } else {
       set_points();
     }
-    Complex<T>* const out = output(is_first ? 0 : 1);
+    auto* const out = reinterpret_cast<V*>(output(is_first ? 0 : 1));
+    const auto* const in = reinterpret_cast<const V*>(input());
     const bool spreads = task.direction == Direction::spread;
     const int64_t outputs = task.batch * (spreads ? volume(choice.grid) : task.points);
     const double taken = time([&] {
-      spreads ? gridder->spread(input(), out, task.batch) : gridder->interpolate(input(), out, task.batch);
+      spreads ? gridder->spread(in, out, {0, task.batch}) : gridder->interpolate(in, out, {0, task.batch});
     });
-    details["difference"] = distance(&out->re, &output(0)->re, 2 * outputs);
+    details["difference"] = distance(reinterpret_cast<T*>(out), &output(0)->re, part_count<V> * outputs);
     report(name_of(choice, task), gridding_workload(choice, task, device_), taken, details);
   }
 
@@ -200,10 +217,13 @@ class Sampler {
 template <class T>
 void sample_round(Sampler<T>& sampler, int round) {
   for (const int dim : {1, 2, 2, 3, 3}) {
-    for (const Direction direction : {Direction::spread, Direction::interpolate})
-      sampler.gridding(dim, direction);
+    for (const Direction direction : {Direction::spread, Direction::interpolate}) {
+      sampler.template gridding<Complex<T>>(dim, direction);
+      sampler.template gridding<T>(dim, direction);
+    }
+    sampler.fft(dim, true);
   }
-  sampler.fft(1 + round % 3);
+  sampler.fft(1 + round % 3, false);
   sampler.direct(1 + round / 3 % 3, 1 + round % 3);
 }
 

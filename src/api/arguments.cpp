@@ -14,23 +14,13 @@ namespace {
 
 constexpr int64_t max_count = std::numeric_limits<int>::max();
 constexpr double max_array_elements = 0x1p56;
-
-void check_range(int status, const char* name, int64_t value, int64_t lowest, int64_t highest) {
-  if (value < lowest) fail(status, name, " = ", value, " must be at least ", lowest);
-  if (value > highest) fail(status, name, " = ", value, " must be at most ", highest);
-}
-
-bool checked_flag(const char* name, int value) {
-  check_range(CUNUFFT_ERR_ARGUMENT, name, value, 0, 1);
-  return value == 1;
-}
+constexpr const char* mode_names[] = {"modes[0]", "modes[1]", "modes[2]"};
 
 Extents checked_modes(int dim, const int64_t* modes, int ntransf) {
   if (modes == nullptr) fail(CUNUFFT_ERR_ARGUMENT, "modes is null");
-  constexpr const char* names[] = {"modes[0]", "modes[1]", "modes[2]"};
   Extents counts = {1, 1, 1};
   for (int axis = 0; axis < dim; ++axis) {
-    check_range(CUNUFFT_ERR_SIZE, names[axis], modes[axis], 1, max_grid_length);
+    check_range(CUNUFFT_ERR_SIZE, mode_names[axis], modes[axis], 1, max_grid_length);
     counts[axis] = static_cast<int>(modes[axis]);
   }
   if (real_volume(counts) > max_grid_cells || 1.0 * counts[0] * counts[1] >= max_plane_cells ||
@@ -106,19 +96,92 @@ cudaPointerAttributes attributes_of(const void* array) {
   return attributes;
 }
 
+Kind checked_kind(const Problem& problem, int kind) {
+  check_range(CUNUFFT_ERR_ARGUMENT, "kind", kind, CUNUFFT_KIND_COMPLEX, CUNUFFT_KIND_SINE);
+  const char* const obstacle = problem.type == 3                         ? "type = 3"
+                               : problem.forced.spread_only              ? "gpu_spreadinterponly = 1"
+                               : problem.forced.method == Method::direct ? "gpu_method = 16, the direct sum,"
+                                                                         : nullptr;
+  if (kind != CUNUFFT_KIND_COMPLEX && obstacle != nullptr)
+    fail(CUNUFFT_ERR_COMBINATION, obstacle, " is only for complex data, but kind = ", kind);
+  for (int axis = 0; axis < problem.dim && is_trigonometric(static_cast<Kind>(kind)); ++axis)
+    check_range(CUNUFFT_ERR_SIZE, mode_names[axis], problem.modes[axis], 1, max_grid_length / 2);
+  return static_cast<Kind>(kind);
+}
+
+template <class T>
+double checked_scale(const Problem& problem, double scale) {
+  if (scale == 0 || scale == 1) return 1;
+  if (!std::isnormal(static_cast<T>(scale)))
+    fail(CUNUFFT_ERR_ARGUMENT, "scale = ", scale,
+         " must be finite, and in the range of the plan's precision");
+  if (problem.forced.spread_only)
+    fail(CUNUFFT_ERR_COMBINATION, "scale = ", scale,
+         " is applied with the FFT, which gpu_spreadinterponly = 1 leaves out");
+  return scale;
+}
+
+/// Refuses SM bins that cannot fit in shared memory as the caller gave them.
+void check_bins_fit(const Problem& problem, const DeviceProperties& device) {
+  const Constraints& forced = problem.forced;
+  if (forced.method != Method::shared_memory || forced.bin == Extents{}) return;
+  // The host stands in for a GPU, so it refuses what the largest of them would.
+  const int limit = device.is_host() ? 227 * 1024 : device.shared_bytes;
+  const int width =
+      spread_only_kernel(problem.is_double, problem.tol, forced.width, forced.upsampling, false).width;
+  double bytes = problem.element().bytes();
+  for (int axis = 0; axis < problem.dim; ++axis) bytes *= std::max(forced.bin[axis], 1) - 1.0 + width;
+  if (bytes > limit) {
+    fail(CUNUFFT_ERR_SHARED_MEMORY, "gpu_binsizex, y and z = ", forced.bin[0], ", ", forced.bin[1], " and ",
+         forced.bin[2], " need ", bytes, " bytes of shared memory, and a block can have ", limit);
+  }
+}
+
 }  // namespace
 
-Problem checked_problem(int type, int dim, const int64_t* modes, int ntransf, double tol, bool is_double,
-                        const cunufft_opts& options) {
+void check_range(int status, const char* name, int64_t value, int64_t lowest, int64_t highest) {
+  if (value < lowest) fail(status, name, " = ", value, " must be at least ", lowest);
+  if (value > highest) fail(status, name, " = ", value, " must be at most ", highest);
+}
+
+bool checked_flag(const char* name, int value) {
+  check_range(CUNUFFT_ERR_ARGUMENT, name, value, 0, 1);
+  return value == 1;
+}
+
+cunufft_opts options_or_defaults(const cunufft_opts* given) {
+  cunufft_opts options;
+  given != nullptr ? void(options = *given) : cunufft_default_opts(&options);
+  return options;
+}
+
+// The checks that need no device come first.
+template <class T>
+Request<T> checked_request(int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol,
+                           const cunufft_opts& options) {
   check_range(CUNUFFT_ERR_DIM, "dim", dim, 1, 3);
   check_range(CUNUFFT_ERR_TYPE, "type", type, 1, 3);
   check_range(CUNUFFT_ERR_NTRANSF, "ntransf", ntransf, 1, max_count);
-  Problem problem{.type = type, .dim = dim, .is_double = is_double, .tol = tol, .transforms = ntransf};
+  Problem problem{
+      .type = type, .dim = dim, .is_double = std::is_same_v<T, double>, .tol = tol, .transforms = ntransf};
   if (type != 3) problem.modes = checked_modes(dim, modes, ntransf);
   if (!std::isfinite(tol) || tol < 0)
-    fail(CUNUFFT_ERR_ARGUMENT, "tol = ", tol, " must be finite and not negative");
+    fail(CUNUFFT_ERR_ARGUMENT, "tol = ", problem.tol, " must be finite and not negative");
   problem.forced = checked_constraints(type, dim, options);
-  return problem;
+  problem.kind = checked_kind(problem, options.kind);
+  problem.plans_adjoint = checked_flag("plan_adjoint", options.plan_adjoint);
+  const double scale = checked_scale<T>(problem, options.scale);
+
+  const Executor executor = checked_executor(options);
+  const DeviceScope scope(executor.device);
+  check_bins_fit(problem, executor.properties());
+  return {executor, problem, iflag >= 0 ? 1 : -1, options.modeord == 1, scale};
+}
+
+Strides checked_strides(const cunufft_opts& options) {
+  check_range(CUNUFFT_ERR_ARGUMENT, "point_stride", options.point_stride, 0, max_count);
+  check_range(CUNUFFT_ERR_ARGUMENT, "target_stride", options.target_stride, 0, max_count);
+  return {std::max(options.point_stride, 1), std::max(options.target_stride, 1)};
 }
 
 Executor checked_executor(const cunufft_opts& options) {
@@ -139,21 +202,6 @@ Executor checked_executor(const cunufft_opts& options) {
   return {device, static_cast<cudaStream_t>(options.gpu_stream)};
 }
 
-void check_bins_fit(const Problem& problem, const DeviceProperties& device) {
-  const Constraints& forced = problem.forced;
-  if (forced.method != Method::shared_memory || forced.bin == Extents{}) return;
-  // The host stands in for a GPU, so it refuses what the largest of them would.
-  const int limit = device.is_host() ? 227 * 1024 : device.shared_bytes;
-  const int width =
-      spread_only_kernel(problem.is_double, problem.tol, forced.width, forced.upsampling, false).width;
-  double bytes = problem.complex_bytes();
-  for (int axis = 0; axis < problem.dim; ++axis) bytes *= std::max(forced.bin[axis], 1) - 1.0 + width;
-  if (bytes > limit) {
-    fail(CUNUFFT_ERR_SHARED_MEMORY, "gpu_binsizex, y and z = ", forced.bin[0], ", ", forced.bin[1], " and ",
-         forced.bin[2], " need ", bytes, " bytes of shared memory, and a block can have ", limit);
-  }
-}
-
 void check_counts(const Problem& problem, int64_t points, int64_t targets) {
   const std::pair<const char*, int64_t> counts[] = {{"M", points}, {"N", targets}};
   for (const auto& [name, count] : counts) {
@@ -165,6 +213,38 @@ void check_counts(const Problem& problem, int64_t points, int64_t targets) {
   }
 }
 
+std::vector<int> checked_starts(const Problem& problem, const char* name, const int64_t* counts,
+                                int64_t& total) {
+  if (counts == nullptr)
+    fail(CUNUFFT_ERR_ARGUMENT, name, " is null, but should hold ", problem.transforms, " counts");
+  check_array({}, name, counts, problem.transforms, sizeof *counts, sizeof *counts);
+  if (problem.transforms > 1 && problem.forced.method == Method::direct)
+    fail(CUNUFFT_ERR_COMBINATION,
+         "gpu_method = 16, the direct sum, is only for transforms that share their points");
+  std::vector<int> starts = {0};
+  for (int t = 0; t < problem.transforms; ++t) {
+    if (counts[t] < 0) fail(CUNUFFT_ERR_POINT_COUNT, name, "[", t, "] = ", counts[t], " is negative");
+    if (counts[t] > max_count - problem.transforms - starts.back())
+      fail(CUNUFFT_ERR_SIZE, name, "[", t, "] = ", counts[t],
+           " takes the sum of the counts and ntransf past ", max_count);
+    starts.push_back(starts.back() + static_cast<int>(counts[t]));
+  }
+  total = starts.back();
+  return problem.transforms > 1 ? starts : std::vector<int>{};
+}
+
+template <class T>
+Coordinates<T> checked_coordinates(const Executor& executor, int dim, int64_t count,
+                                   const std::array<const T*, 3>& axes, const char* names, int stride) {
+  Coordinates<T> coordinates{dim, static_cast<int>(count), {}, stride};
+  for (int axis = 0; axis < dim; ++axis) {
+    const char name[] = {names[axis], 0};
+    check_array(executor, name, axes[axis], count, sizeof(T), sizeof(T));
+    coordinates.axes[axis] = axes[axis];
+  }
+  return coordinates;
+}
+
 void check_array(const Executor& executor, const char* name, const void* array, int64_t count,
                  size_t element_bytes, size_t scalar_bytes) {
   if (count == 0) return;
@@ -174,7 +254,7 @@ void check_array(const Executor& executor, const char* name, const void* array, 
   if (reinterpret_cast<uintptr_t>(array) % alignment != 0) refuse(" is not aligned to ", alignment, " bytes");
   if (executor.on_host()) {
     if (driver_is_loaded() && attributes_of(array).type == cudaMemoryTypeDevice)
-      refuse(" is GPU memory, but the plan is on the host device");
+      refuse(" is GPU memory, but is to be used on the host device");
     return;
   }
   const cudaPointerAttributes attributes = attributes_of(array);
@@ -186,5 +266,12 @@ void check_array(const Executor& executor, const char* name, const void* array, 
            " cannot read");
   }
 }
+
+template Request<float> checked_request(int, int, const int64_t*, int, int, float, const cunufft_opts&);
+template Coordinates<float> checked_coordinates(const Executor&, int, int64_t,
+                                                const std::array<const float*, 3>&, const char*, int);
+template Request<double> checked_request(int, int, const int64_t*, int, int, double, const cunufft_opts&);
+template Coordinates<double> checked_coordinates(const Executor&, int, int64_t,
+                                                 const std::array<const double*, 3>&, const char*, int);
 
 }  // namespace cunufft

@@ -3,22 +3,41 @@
 
 #include <cunufft.h>
 
-#include "device/executor.hpp"
-#include "plan/problem.hpp"
+#include <vector>
+
+#include "plan/pipelines.hpp"
 
 namespace cunufft {
 
-/// All of makeplan's checks that need no device.
-Problem checked_problem(int type, int dim, const int64_t* modes, int ntransf, double tol, bool is_double,
-                        const cunufft_opts& options);
+void check_range(int status, const char* name, int64_t value, int64_t lowest, int64_t highest);
+bool checked_flag(const char* name, int value);
+
+cunufft_opts options_or_defaults(const cunufft_opts* given);
+
+/// All of makeplan's checks.
+template <class T>
+Request<T> checked_request(int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol,
+                           const cunufft_opts& options);
+
+struct Strides {
+  int points, targets;
+};
+
+Strides checked_strides(const cunufft_opts& options);
 
 Executor checked_executor(const cunufft_opts& options);
 
-/// Refuses SM bins that cannot fit in shared memory as the caller gave them.
-void check_bins_fit(const Problem& problem, const DeviceProperties& device);
-
 /// Signs are checked before sizes. `targets` counts only in type 3.
 void check_counts(const Problem& problem, int64_t points, int64_t targets);
+
+/// Sets `total` to the sum of each transform's count, and returns Coordinates::starts for them.
+std::vector<int> checked_starts(const Problem& problem, const char* name, const int64_t* counts,
+                                int64_t& total);
+
+/// `names` has a letter for each axis.
+template <class T>
+Coordinates<T> checked_coordinates(const Executor& executor, int dim, int64_t count,
+                                   const std::array<const T*, 3>& axes, const char* names, int stride);
 
 /// That the executor can reach an array of `count` elements, each `element_bytes` long.
 void check_array(const Executor& executor, const char* name, const void* array, int64_t count,

@@ -2,12 +2,11 @@
 #include <cunufft.h>
 
 #include <cstdio>
-#include <map>
-#include <mutex>
-#include <variant>
+#include <vector>
 
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
+#include "api/handles.hpp"
 #include "plan/gridding_choices.hpp"
 #include "plan/plan.hpp"
 
@@ -16,61 +15,17 @@ static_assert(sizeof(cunufft_opts) == 256 && sizeof(cunufft_plan_info) == 256, "
 namespace cunufft {
 namespace {
 
-/// The live plans. A handle is a serial number and not an address, so a stale or foreign one is an
-/// error and never a crash. The table is never destroyed, so plans may outlive main().
-class Handles {
- public:
-  template <class T>
-  struct Entry {
-    Plan<T> plan;
-    bool debug;
-  };
+template <class T>
+struct PlanEntry {
+  static constexpr const char* noun = "plan";
+  static constexpr uintptr_t first_handle = uintptr_t{0xc0ff7} << 28;
 
-  static Handles& instance() {
-    static auto* const handles = new Handles;
-    return *handles;
-  }
-
-  template <class T>
-  uintptr_t add(std::unique_ptr<Entry<T>> entry) {
-    const std::lock_guard lock(mutex_);
-    latest_ += alignof(std::max_align_t);
-    entries_.emplace(latest_, std::move(entry));
-    return latest_;
-  }
-
-  template <class T>
-  Entry<T>& find(const void* handle) {
-    const std::lock_guard lock(mutex_);
-    return *slot<T>(handle);
-  }
-
-  template <class T>
-  std::unique_ptr<Entry<T>> remove(const void* handle) {
-    const std::lock_guard lock(mutex_);
-    auto entry = std::move(slot<T>(handle));
-    entries_.erase(reinterpret_cast<uintptr_t>(handle));
-    return entry;
-  }
-
- private:
-  template <class T>
-  std::unique_ptr<Entry<T>>& slot(const void* handle) {
-    if (handle == nullptr) fail(CUNUFFT_ERR_PLAN, "plan is null");
-    const auto found = entries_.find(reinterpret_cast<uintptr_t>(handle));
-    if (found == entries_.end()) fail(CUNUFFT_ERR_PLAN, "plan = ", handle, " was destroyed, or never made");
-    auto* entry = std::get_if<std::unique_ptr<Entry<T>>>(&found->second);
-    if (entry == nullptr) {
-      fail(CUNUFFT_ERR_PLAN, "plan = ", handle, " is of the other precision: it was made in ",
-           std::is_same_v<T, float> ? "double" : "single");
-    }
-    return *entry;
-  }
-
-  std::mutex mutex_;
-  uintptr_t latest_ = uintptr_t{0xc0ff7} << 28;
-  std::map<uintptr_t, std::variant<std::unique_ptr<Entry<float>>, std::unique_ptr<Entry<double>>>> entries_;
+  Plan<T> plan;
+  Strides strides;
+  bool debug;
 };
+
+using Plans = Handles<PlanEntry>;
 
 template <class T>
 cunufft_plan_info info_of(const Plan<T>& plan) {
@@ -82,7 +37,7 @@ cunufft_plan_info info_of(const Plan<T>& plan) {
   info.bytes = plan.bytes();
   if (!plan.has_points()) return info;
   const Settings& settings = plan.settings();
-  const GriddingSettings& gridding = settings.gridding;
+  const GriddingSettings& gridding = settings.points.forward;
   info.method = static_cast<int>(gridding.method);
   info.batch_size = settings.batch;
   info.estimated_error = settings.error;
@@ -110,65 +65,77 @@ template <class T, class Handle>
 int makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol, Handle* handle,
              const cunufft_opts* given) {
   return guarded([&] {
-    if (handle == nullptr)
-      fail(CUNUFFT_ERR_ARGUMENT, "plan is null, so there is nowhere to put the new plan");
-    *handle = nullptr;
-    cunufft_opts options;
-    given != nullptr ? void(options = *given) : cunufft_default_opts(&options);
-    const Problem problem =
-        checked_problem(type, dim, modes, ntransf, tol, std::is_same_v<T, double>, options);
-    const Executor executor = checked_executor(options);
-    const DeviceScope scope(executor.device);
-    check_bins_fit(problem, executor.properties());
-    std::unique_ptr<Handles::Entry<T>> entry(new Handles::Entry<T>{
-        {executor, problem, iflag >= 0 ? 1 : -1, options.modeord == 1}, options.debug > 0});
-    *handle = std::bit_cast<Handle>(Handles::instance().add(std::move(entry)));
+    Plans::clear(handle);
+    const cunufft_opts options = options_or_defaults(given);
+    const Request<T> request = checked_request(type, dim, modes, iflag, ntransf, tol, options);
+    std::unique_ptr<PlanEntry<T>> entry(
+        new PlanEntry<T>{Plan<T>(request), checked_strides(options), options.debug > 0});
+    *handle = Plans::instance().add<Handle>(std::move(entry));
   });
 }
 
+/// setpts gives `count`, and setpts_each `counts`.
 template <class T>
-Coordinates<T> checked_coordinates(const Plan<T>& plan, int64_t count, const std::array<const T*, 3>& axes,
-                                   const std::array<const char*, 3>& names) {
-  Coordinates<T> coordinates{plan.problem().dim, static_cast<int>(count)};
-  for (int axis = 0; axis < coordinates.dim; ++axis) {
-    check_array(plan.executor(), names[axis], axes[axis], count, sizeof(T), sizeof(T));
-    coordinates.axes[axis] = axes[axis];
-  }
-  return coordinates;
-}
+struct GivenPoints {
+  int64_t count;
+  const int64_t* counts;
+  std::array<const T*, 3> axes;
+};
 
 template <class T>
-int setpts(const void* handle, int64_t points, const std::array<const T*, 3>& xyz, int64_t targets,
-           const std::array<const T*, 3>& stu) {
+int setpts(const void* handle, bool each, GivenPoints<T> points, GivenPoints<T> targets) {
   return guarded([&] {
-    auto& [plan, debug] = Handles::instance().find<T>(handle);
+    auto& [plan, strides, debug] = Plans::instance().find<T>(handle);
     const DeviceScope scope(plan.executor().device);
+    const Problem& problem = plan.problem();
     plan.drop_points();
-    if (plan.problem().type != 3) targets = 0;
-    check_counts(plan.problem(), points, targets);
-    const Coordinates<T> sources = checked_coordinates(plan, points, xyz, {"x", "y", "z"});
-    plan.set_points(sources, checked_coordinates(plan, targets, stu, {"s", "t", "u"}));
+    if (problem.type != 3) targets = {};
+    std::vector<int> point_starts, target_starts;
+    if (each) {
+      point_starts = checked_starts(problem, "M", points.counts, points.count);
+      if (problem.type == 3) target_starts = checked_starts(problem, "N", targets.counts, targets.count);
+    } else {
+      check_counts(problem, points.count, targets.count);
+    }
+    Coordinates<T> xyz =
+        checked_coordinates(plan.executor(), problem.dim, points.count, points.axes, "xyz", strides.points);
+    Coordinates<T> stu = checked_coordinates(plan.executor(), problem.dim, targets.count, targets.axes, "stu",
+                                             strides.targets);
+    xyz.starts = point_starts;
+    stu.starts = target_starts;
+    plan.set_points(xyz, stu);
     if (debug) print(info_of(plan));
   });
 }
 
 template <class T>
-int execute(const void* handle, void* c, void* f) {
+int execute(const void* handle, void* c, void* f, bool is_adjoint) {
   return guarded([&] {
-    const Plan<T>& plan = Handles::instance().find<T>(handle).plan;
+    const Plan<T>& plan = Plans::instance().find<T>(handle).plan;
     if (!plan.has_points())
       fail(CUNUFFT_ERR_ARGUMENT, "execute needs points, and setpts has not been called or has failed");
     const DeviceScope scope(plan.executor().device);
-    check_array(plan.executor(), "c", c, plan.problem().points, sizeof(Complex<T>), sizeof(T));
-    check_array(plan.executor(), "f", f, plan.f_count(), sizeof(Complex<T>), sizeof(T));
-    plan.execute(static_cast<Complex<T>*>(c), static_cast<Complex<T>*>(f));
+    const Request<T>& request = plan.request();
+    const int all = request.problem.transforms;
+    check_array(plan.executor(), "c", c, request.c_before(all), request.c_element_bytes(), sizeof(T));
+    check_array(plan.executor(), "f", f, request.f_before(all), request.f_element_bytes(), sizeof(T));
+    plan.execute(c, f, is_adjoint);
+  });
+}
+
+template <class T>
+int set_stream(const void* handle, void* stream) {
+  return guarded([&] {
+    Plan<T>& plan = Plans::instance().find<T>(handle).plan;
+    const DeviceScope scope(plan.executor().device);
+    plan.set_stream(static_cast<cudaStream_t>(stream));
   });
 }
 
 template <class T>
 int destroy(const void* handle) {
   return guarded([&] {
-    auto entry = Handles::instance().remove<T>(handle);
+    auto entry = Plans::instance().remove<T>(handle);
     const DeviceScope scope(entry->plan.executor().device);
     entry.reset();
   });
@@ -177,7 +144,7 @@ int destroy(const void* handle) {
 template <class T>
 int get_info(const void* handle, cunufft_plan_info* info) {
   return guarded([&] {
-    const Plan<T>& plan = Handles::instance().find<T>(handle).plan;
+    const Plan<T>& plan = Plans::instance().find<T>(handle).plan;
     if (info == nullptr) fail(CUNUFFT_ERR_ARGUMENT, "info is null");
     *info = info_of(plan);
   });
@@ -194,19 +161,29 @@ void cunufft_default_opts(cunufft_opts* opts) {
   opts->gpu_maxsubprobsize = 1024;
 }
 
-#define CUNUFFT_DEFINE_STEPS(prefix, T)                                                                  \
-  int prefix##_makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol,          \
-                        prefix##_plan* plan, const cunufft_opts* opts) {                                 \
-    return cunufft::makeplan(type, dim, modes, iflag, ntransf, tol, plan, opts);                         \
-  }                                                                                                      \
-  int prefix##_setpts(prefix##_plan plan, int64_t M, const T* x, const T* y, const T* z, int64_t N,      \
-                      const T* s, const T* t, const T* u) {                                              \
-    return cunufft::setpts<T>(plan, M, {x, y, z}, N, {s, t, u});                                         \
-  }                                                                                                      \
-  int prefix##_execute(prefix##_plan plan, void* c, void* f) { return cunufft::execute<T>(plan, c, f); } \
-  int prefix##_destroy(prefix##_plan plan) { return cunufft::destroy<T>(plan); }                         \
-  int prefix##_get_info(prefix##_plan plan, cunufft_plan_info* info) {                                   \
-    return cunufft::get_info<T>(plan, info);                                                             \
+#define CUNUFFT_DEFINE_STEPS(prefix, T)                                                                      \
+  int prefix##_makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol,              \
+                        prefix##_plan* plan, const cunufft_opts* opts) {                                     \
+    return cunufft::makeplan(type, dim, modes, iflag, ntransf, tol, plan, opts);                             \
+  }                                                                                                          \
+  int prefix##_setpts(prefix##_plan plan, int64_t M, const T* x, const T* y, const T* z, int64_t N,          \
+                      const T* s, const T* t, const T* u) {                                                  \
+    return cunufft::setpts<T>(plan, false, {M, nullptr, {x, y, z}}, {N, nullptr, {s, t, u}});                \
+  }                                                                                                          \
+  int prefix##_setpts_each(prefix##_plan plan, const int64_t* M, const T* x, const T* y, const T* z,         \
+                           const int64_t* N, const T* s, const T* t, const T* u) {                           \
+    return cunufft::setpts<T>(plan, true, {0, M, {x, y, z}}, {0, N, {s, t, u}});                             \
+  }                                                                                                          \
+  int prefix##_execute(prefix##_plan plan, void* c, void* f) {                                               \
+    return cunufft::execute<T>(plan, c, f, false);                                                           \
+  }                                                                                                          \
+  int prefix##_execute_adjoint(prefix##_plan plan, void* c, void* f) {                                       \
+    return cunufft::execute<T>(plan, c, f, true);                                                            \
+  }                                                                                                          \
+  int prefix##_set_stream(prefix##_plan plan, void* stream) { return cunufft::set_stream<T>(plan, stream); } \
+  int prefix##_destroy(prefix##_plan plan) { return cunufft::destroy<T>(plan); }                             \
+  int prefix##_get_info(prefix##_plan plan, cunufft_plan_info* info) {                                       \
+    return cunufft::get_info<T>(plan, info);                                                                 \
   }
 
 CUNUFFT_DEFINE_STEPS(cunufft, double)
@@ -261,6 +238,16 @@ const char* cunufft_status_string(int status) {
       return "invalid argument";
     case CUNUFFT_ERR_INTERNAL:
       return "internal error";
+    case CUNUFFT_ERR_COMBINATION:
+      return "arguments or options that do not go together";
+    case CUNUFFT_ERR_NOT_CONVERGED:
+      return "the solve did not converge";
+    case CUNUFFT_ERR_SINGULAR:
+      return "the system is singular";
+    case CUNUFFT_ERR_NOT_FINITE:
+      return "a value is not finite";
+    case CUNUFFT_ERR_RANK:
+      return "another process failed or disagreed";
     default:
       return "unknown status";
   }

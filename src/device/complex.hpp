@@ -4,6 +4,7 @@
 #include <vector_types.h>
 
 #include <cmath>
+#include <concepts>
 #include <numbers>
 #include <type_traits>
 
@@ -17,6 +18,10 @@ struct Complex {
   T re, im;
 
   constexpr Complex& operator+=(Complex z) { return *this = {re + z.re, im + z.im}; }
+  friend constexpr Complex operator+(Complex a, Complex b) { return a += b; }
+  friend constexpr Complex operator-(Complex a, Complex b) { return {a.re - b.re, a.im - b.im}; }
+  friend constexpr Complex conj(Complex z) { return {z.re, -z.im}; }
+  friend constexpr Complex times_i(Complex z) { return {-z.im, z.re}; }
   friend constexpr Complex operator*(Complex z, T s) { return {z.re * s, z.im * s}; }
   friend constexpr Complex operator*(Complex a, Complex b) {
     return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re};
@@ -26,6 +31,47 @@ struct Complex {
     return {static_cast<U>(re), static_cast<U>(im)};
   }
 };
+
+// Code that serves real and complex data alike calls its type V: either T or Complex<T>.
+
+template <class V>
+inline constexpr bool is_complex = !std::floating_point<V>;
+
+template <class V>
+inline constexpr int part_count = is_complex<V> ? 2 : 1;
+
+template <class V>
+using RealOf = std::conditional_t<sizeof(V) == part_count<V> * sizeof(float), float, double>;
+
+/// The same value in the precision U.
+template <class U, class V>
+constexpr auto converted(V value) {
+  if constexpr (is_complex<V>) {
+    return value.template as<U>();
+  } else {
+    return static_cast<U>(value);
+  }
+}
+
+/// Part 0 is the real one.
+template <class V>
+constexpr RealOf<V> part_of(V value, int part) {
+  if constexpr (is_complex<V>) {
+    return part == 0 ? value.re : value.im;
+  } else {
+    return value;
+  }
+}
+
+template <std::floating_point T>
+constexpr T load(const T* from) {
+  return *from;
+}
+
+template <std::floating_point T>
+constexpr void store(T* to, T value) {
+  *to = value;
+}
 
 template <class T>
 using Pair = std::conditional_t<std::is_same_v<T, float>, float2, double2>;

@@ -1,4 +1,4 @@
-// Warp-level building blocks, and atomic addition of complex numbers.
+// Warp-level building blocks, and atomic addition of real and complex numbers.
 #pragma once
 
 #include "device/complex.hpp"
@@ -62,6 +62,12 @@ __device__ inline void flush_to_global(double* to, double& sum) {
                : "l"(to));
 }
 
+__device__ inline void flush_to_global(float* to, float& sum) {
+  asm volatile("{ .reg .pred p; setp.neu.f32 p, %0, 0.0; @p red.global.add.f32 [%1], %0; mov.f32 %0, 0.0; }"
+               : "+f"(sum)
+               : "l"(to));
+}
+
 __device__ inline void flush_to_global(Complex<double>* to, double& re, double& im) {
   flush_to_global(&to->re, re);
   flush_to_global(&to->im, im);
@@ -81,8 +87,18 @@ __device__ inline void flush_to_global(Complex<float>* to, float& re, float& im)
 }
 
 template <class T>
-__device__ void add_to_global(Complex<T>* to, Complex<T> z) {
-  flush_to_global(to, z.re, z.im);
+__device__ void flush_to_global(Complex<T>* to, Complex<T>& sum) {
+  flush_to_global(to, sum.re, sum.im);
+}
+
+template <class V>
+__device__ void add_to_global(V* to, V value) {
+  flush_to_global(to, value);
+}
+
+template <std::floating_point T>
+__device__ void add_to_shared(T* to, T value) {
+  atomicAdd(to, value);
 }
 
 /// Shared memory adds floating-point numbers by compare-and-swap, so one swap may as well do both parts.

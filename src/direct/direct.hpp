@@ -21,6 +21,7 @@ struct DirectBatch {
   const Complex<T>* in;
   Complex<T>* out;
   int transforms, sign;
+  T scale;
 };
 
 template <class T>
@@ -30,6 +31,10 @@ void direct_type1(const Executor& executor, const PointsView& points, const Mode
 template <class T>
 void direct_type2(const Executor& executor, const PointsView& points, const Modes& modes,
                   const DirectBatch<T>& batch);
+
+/// Copies coordinates to `to`, axis after axis and with no stride, and returns the copy.
+template <class T>
+Coordinates<T> packed(const Executor& executor, const Coordinates<T>& coordinates, T* to);
 
 template <class T>
 void direct_type3(const Executor& executor, const Coordinates<T>& sources, const Coordinates<T>& targets,

@@ -33,7 +33,7 @@ struct Type1 {
 
   CUNUFFT_HOST_DEVICE void write(const Segment& segment, int transform, int scalar, T sum) const {
     Complex<T>* const modes = batch.out + transform * segments.mode_count() + segment.offset;
-    if (scalar < 2 * segment.length) reinterpret_cast<T*>(modes)[scalar] = sum;
+    if (scalar < 2 * segment.length) reinterpret_cast<T*>(modes)[scalar] = sum * batch.scale;
   }
 };
 

@@ -21,7 +21,7 @@ struct SumOverModes {
                                                               : horner(modes, segment.length, wave.step);
       total += sum * wave.at(segment.frequency);
     }
-    return total;
+    return total * batch.scale;
   }
 
   static CUNUFFT_HOST_DEVICE Complex<T> horner(const Complex<T>* modes, int length, Complex<T> step) {

@@ -1,4 +1,4 @@
-// Each target sums over the sources, in double whatever the plan's precision.
+// Each target sums over the sources, in double whatever the plan's precision. Both sets are packed.
 #include "direct/direct.hpp"
 #include "direct/sum_terms.cuh"
 
@@ -24,11 +24,29 @@ struct SumOverSources {
       }
       total += load(batch.in + int64_t{transform} * sources.count + i).template as<double>() * cis(angle);
     }
-    return total.as<T>();
+    return total.as<T>() * batch.scale;
+  }
+};
+
+template <class T>
+struct Pack {
+  Coordinates<T> from;
+  T* to;
+
+  CUNUFFT_HOST_DEVICE void operator()(int i, int axis) const {
+    to[int64_t{axis} * from.count + i] = from.at(axis, i);
   }
 };
 
 }  // namespace
+
+template <class T>
+Coordinates<T> packed(const Executor& executor, const Coordinates<T>& coordinates, T* to) {
+  for_each(executor, coordinates.count, coordinates.dim, Pack<T>{coordinates, to});
+  Coordinates<T> copy{coordinates.dim, coordinates.count};
+  for (int axis = 0; axis < copy.dim; ++axis) copy.axes[axis] = to + int64_t{axis} * copy.count;
+  return copy;
+}
 
 template <class T>
 void direct_type3(const Executor& executor, const Coordinates<T>& sources, const Coordinates<T>& targets,
@@ -36,6 +54,8 @@ void direct_type3(const Executor& executor, const Coordinates<T>& sources, const
   sum_terms(executor, SumOverSources<T>{sources, targets, batch}, targets.count, batch.transforms, batch.out);
 }
 
+template Coordinates<float> packed(const Executor&, const Coordinates<float>&, float*);
+template Coordinates<double> packed(const Executor&, const Coordinates<double>&, double*);
 template void direct_type3(const Executor&, const Coordinates<float>&, const Coordinates<float>&,
                            const DirectBatch<float>&);
 template void direct_type3(const Executor&, const Coordinates<double>&, const Coordinates<double>&,

@@ -8,29 +8,61 @@
 
 namespace cunufft {
 
+/// What multiplies the modes, besides that division.
+struct Weighting {
+  double scale = 1;
+  bool counts_mirrors = false;  ///< Whether the half spectrum has the weights w of a real type 2.
+
+  bool operator==(const Weighting&) const = default;
+};
+
+template <class T>
+struct ModeMap {
+  Modes modes;
+  Extents grid;               ///< In complex cells, each of which is two cells of a real grid.
+  std::array<T*, 3> factors;  ///< For each axis, by |frequency|.
+  Complex<T>* half_steps;     ///< For a real grid: exp(i pi k / grid[0]), by frequency along x.
+
+  constexpr int64_t cell(int axis, int frequency) const {
+    return frequency < 0 ? frequency + grid[axis] : frequency;
+  }
+
+  /// Where the grid's row for two frequencies starts.
+  constexpr int64_t grid_row(int ky, int kz, int64_t transform) const {
+    return ((transform * grid[2] + cell(2, kz)) * grid[1] + cell(1, ky)) * grid[0];
+  }
+
+  /// The frequency that a cell stands for, among those nearest to zero.
+  constexpr int frequency(int axis, int cell) const {
+    return cell <= grid[axis] / 2 ? cell : cell - grid[axis];
+  }
+
+  CUNUFFT_HOST_DEVICE T row_factor(int ky, int kz) const {
+    return factors[1][std::abs(ky)] * factors[2][std::abs(kz)];
+  }
+};
+
 template <class T>
 class Deconvolution {
  public:
-  Deconvolution(const Executor& executor, const Modes& modes, const Extents& grid,
-                const KernelSpectrum& spectrum);
+  /// A kernel of no width stands for none. `grid` is as in ModeMap.
+  Deconvolution(const Executor& executor, const Modes& modes, const Extents& grid, const KernelShape& kernel,
+                const Weighting& weighting);
 
-  void grid_to_modes(const Complex<T>* grid, Complex<T>* modes, int batch) const;
+  /// `sign` is that of the grid's FFT, and `modes` are of their kind's type.
+  void grid_to_modes(const Complex<T>* grid, void* modes, int batch, int sign) const;
 
-  /// Writes the whole grid: zero where there is no mode.
-  void modes_to_grid(const Complex<T>* modes, Complex<T>* grid, int batch) const;
+  /// Writes zero where there is no mode, though in rows beyond the modes' reach only if `fills`.
+  void modes_to_grid(const void* modes, Complex<T>* grid, int batch, int sign, bool fills) const;
 
-  int64_t bytes() const { return factors_.bytes(); }
-
-  struct Map {
-    Modes modes;
-    Extents grid;
-    std::array<T*, 3> factors;  ///< For each axis, by |frequency|.
-  };
+  const ModeMap<T>& map() const { return map_; }
+  int64_t bytes() const { return factors_.bytes() + half_steps_.bytes(); }
 
  private:
   const Executor& executor_;
   Buffer<T> factors_;
-  Map map_;
+  Buffer<Complex<T>> half_steps_;
+  ModeMap<T> map_;
 };
 
 }  // namespace cunufft

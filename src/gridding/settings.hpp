@@ -3,6 +3,7 @@
 
 #include <cunufft.h>
 
+#include "device/complex.hpp"
 #include "kernel/shape.hpp"
 #include "points/bins.hpp"
 
@@ -18,6 +19,22 @@ enum class Method {
 
 enum class Direction { spread, interpolate };
 
+constexpr Direction opposite(Direction direction) {
+  return direction == Direction::spread ? Direction::interpolate : Direction::spread;
+}
+
+/// The type of the values and the cells.
+struct Element {
+  bool is_double = false, is_real = false;
+
+  constexpr int scalar_bytes() const { return is_double ? 8 : 4; }
+  constexpr int bytes() const { return (is_real ? 1 : 2) * scalar_bytes(); }
+  bool operator==(const Element&) const = default;
+};
+
+template <class V>
+inline constexpr Element element_of = {std::is_same_v<RealOf<V>, double>, !is_complex<V>};
+
 struct GriddingSettings {
   Method method = Method::global_memory;
   int dim = 0;
@@ -25,6 +42,10 @@ struct GriddingSettings {
   Extents grid = {1, 1, 1};
   std::array<bool, 3> wide = {};  ///< The axes whose phases need 64 bits.
 
+  int sets = 1;  ///< See Binning.
+
+  /// Whether the points are stored as the settings of the opposite direction ask, which these then suit.
+  bool follows = false;
   bool sorted = false;
   Extents bin = {1, 1, 1};
   int groups = 1;      ///< See Binning.
@@ -35,7 +56,10 @@ struct GriddingSettings {
   int warps = 1;    ///< RW: the warps that share one window.
   int staged = 0;   ///< RW: the points whose weights are in shared memory at once.
 
-  Binning binning() const { return {grid, bin, groups, tiled, method == Method::shared_memory}; }
+  Binning binning() const { return {grid, bin, groups, tiled, method == Method::shared_memory, sets}; }
+
+  /// The 32-bit words of a sorted point: its index and its phases.
+  int point_words() const { return 1 + dim + wide[0] + wide[1] + wide[2]; }
 
   /// SM: the cells that the points of one bin can touch.
   Extents tile() const {

@@ -9,8 +9,10 @@ namespace cunufft {
 /// The weights along x stay in registers, so their number is bounded at compile time by `Capacity`; those
 /// past the kernel's width are zero. An `Exact` stencil is for polynomial pieces of just that width, and
 /// takes half the instructions. Offsets within one x-y plane have 32 bits.
-template <class T, int Dim, int Capacity, bool Exact>
+template <class V, int Dim, int Capacity, bool Exact>
 class Stencil {
+  using T = RealOf<V>;
+
  public:
   static constexpr int dim = Dim;
 
@@ -29,11 +31,11 @@ class Stencil {
 
   /// Calls add(cell, strength times its weight) for each cell.
   template <class Cell, class Add>
-  CUNUFFT_HOST_DEVICE void spread(Complex<T> strength, Cell* cells, Add add) const {
+  CUNUFFT_HOST_DEVICE void spread(V strength, Cell* cells, Add add) const {
     along<2>([&](int z, T z_weight) {
       Cell* const plane = cells + plane_offset(z);
       along<1>([&](int y, T y_weight) {
-        const Complex<T> scaled = strength * (z_weight * y_weight);
+        const V scaled = strength * (z_weight * y_weight);
         CUNUFFT_UNROLL
         for (int k = 0; k < Capacity; ++k) {
           if (k < weights_.width) add(plane + offset(k, y), scaled * x_.weights[k]);
@@ -42,12 +44,11 @@ class Stencil {
     });
   }
 
-  CUNUFFT_HOST_DEVICE Complex<T> interpolate(const Complex<T>* cells) const {
+  CUNUFFT_HOST_DEVICE V interpolate(const V* cells) const {
     if (Exact && at_[0].first + Capacity <= extents_[0]) {
-      return sum_cells(cells,
-                       [&](const Complex<T>* plane, int k, int y) { return plane + offset(0, y) + k; });
+      return sum_cells(cells, [&](const V* plane, int k, int y) { return plane + offset(0, y) + k; });
     }
-    return sum_cells(cells, [&](const Complex<T>* plane, int k, int y) { return plane + offset(k, y); });
+    return sum_cells(cells, [&](const V* plane, int k, int y) { return plane + offset(k, y); });
   }
 
  private:
@@ -58,16 +59,16 @@ class Stencil {
 
   /// Branches would make each load wait for the one before, so this also reads the cells of weight zero.
   template <class Address>
-  CUNUFFT_HOST_DEVICE Complex<T> sum_cells(const Complex<T>* cells, Address address) const {
+  CUNUFFT_HOST_DEVICE V sum_cells(const V* cells, Address address) const {
     constexpr bool unrolls_y = Dim > 1 && Capacity <= 8;
     [[maybe_unused]] Axis y_axis;
     if constexpr (unrolls_y) y_axis = tabulate(1);
-    Complex<T> total{};
+    V total{};
     along<2>([&](int z, T z_weight) {
-      const Complex<T>* const plane = cells + plane_offset(z);
-      Complex<T> plane_sum{};
+      const V* const plane = cells + plane_offset(z);
+      V plane_sum{};
       const auto add_row = [&](int y, T y_weight) {
-        Complex<T> sum{};
+        V sum{};
         CUNUFFT_UNROLL
         for (int k = 0; k < Capacity; ++k) sum += load(address(plane, k, y)) * x_.weights[k];
         plane_sum += sum * y_weight;
@@ -126,24 +127,34 @@ class Stencil {
   Axis x_;
 };
 
-/// Calls f(std::type_identity<S>) with the smallest stencil S that serves the settings. Exact stencils cost
-/// code, so a method asks for them up to the dimension in which it is often the fastest.
-template <class T, int ExactDim = 0, class F>
+/// The widths that have exact stencils. Those cost code, so they are for the usual tolerances.
+struct ExactWidths {
+  int narrowest, widest;
+
+  constexpr ExactWidths(bool is_double, int dim)
+      : narrowest(is_double ? 5 : 3),
+        widest(!is_double || dim == 2 ? 8
+               : dim == 1             ? max_width
+                                      : 0) {}
+  constexpr bool contain(int width) const { return narrowest <= width && width <= widest; }
+};
+
+/// Calls f(std::type_identity<S>) with the smallest stencil S that serves the settings. A method asks for
+/// exact ones up to the dimension in which it is often the fastest.
+template <class V, int ExactDim = 0, class F>
 void with_stencil(const GriddingSettings& settings, F f) {
   with_dimension(settings.dim, [&](auto dim) {
     constexpr int Dim = decltype(dim)::value;
-    constexpr bool is_float = std::is_same_v<T, float>;
+    constexpr ExactWidths exact(std::is_same_v<RealOf<V>, double>, Dim);
     const int width = settings.kernel.width;
-    if constexpr (Dim <= ExactDim && (is_float || Dim < 3)) {
-      constexpr int narrowest = is_float ? 3 : 5, widest = is_float || Dim > 1 ? 8 : max_width;
-      if (!settings.kernel.by_formula && narrowest <= width && width <= widest) {
-        return with_constant_in<narrowest, widest>(width, [&](auto exact) {
-          f(std::type_identity<Stencil<T, Dim, decltype(exact)::value, true>>{});
-        });
+    if constexpr (Dim <= ExactDim && exact.widest > 0) {
+      if (!settings.kernel.by_formula && exact.contain(width)) {
+        return with_constant_in<exact.narrowest, exact.widest>(
+            width, [&](auto just) { f(std::type_identity<Stencil<V, Dim, decltype(just)::value, true>>{}); });
       }
     }
     with_constant<7, max_width>(
-        width, [&](auto most) { f(std::type_identity<Stencil<T, Dim, decltype(most)::value, false>>{}); });
+        width, [&](auto most) { f(std::type_identity<Stencil<V, Dim, decltype(most)::value, false>>{}); });
   });
 }
 

@@ -22,20 +22,20 @@ struct Tiling {
         share(settings.share),
         single_bin(!settings.sorted) {}
 
-  /// Calls f(origin, first, end) for each of the block's subproblems: its points that share a bin.
+  __device__ Slice slice_of(const Batch& batch) const {
+    return batch.slice(static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y), share);
+  }
+
+  /// Calls f(origin, first, end) for each of the slice's subproblems: its points that share a bin.
   template <int Dim, class Job, class F>
-  __device__ void for_each_subproblem(const Job& job, F f) const {
-    int first = static_cast<int>(blockIdx.x) * share;
-    const int last = first + min(share, job.points.count - first);
+  __device__ void for_each_subproblem(const Job& job, const Slice& slice, F f) const {
+    int first = slice.first;
+    const int last = first + max(slice.count, 0);
     while (first < last) {
       const Extents origin = origin_of<Dim>(job, first);
-      int end = last;
-      if (!single_bin && !is_in<Dim>(job, last - 1, origin)) {
-        for (int inside = first; end - inside > 1;) {
-          const int middle = inside + (end - inside) / 2;
-          (is_in<Dim>(job, middle, origin) ? inside : end) = middle;
-        }
-      }
+      const auto is_inside = [&](int i) { return is_in<Dim>(job, first + i, origin); };
+      const int count = last - first;
+      const int end = single_bin || is_inside(count - 1) ? last : first + 1 + last_that(count, is_inside);
       f(origin, first, end);
       first = end;
     }
@@ -78,11 +78,11 @@ struct Tiling {
   static constexpr int max_threads = 1024;
 
   /// A large tile leaves room for few blocks, so they need more threads.
-  template <class T, Direction direction>
-  LaunchShape launch_shape(const Job<T, direction>& job) const {
-    const int bytes = static_cast<int>(volume(tile) * sizeof(Complex<T>));
+  template <class V, Direction direction>
+  LaunchShape launch_shape(const Job<V, direction>& job) const {
+    const int bytes = static_cast<int>(volume(tile) * sizeof(V));
     const int threads = std::clamp(static_cast<int>(std::bit_floor(bytes / 48U)), 256, max_threads);
-    return {dim3(ceil_div(job.points.count, share), job.batch), dim3(threads), bytes};
+    return {dim3(job.batch.columns(share), job.batch.rows()), dim3(threads), bytes};
   }
 
  private:

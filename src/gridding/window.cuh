@@ -19,7 +19,9 @@ namespace cunufft {
 template <int Index>
 struct Window {
   static constexpr WindowShape shape = window_shapes[Index];
-  using Real = std::conditional_t<shape.is_double, double, float>;
+  using Real = std::conditional_t<shape.element.is_double, double, float>;
+  using Value = std::conditional_t<shape.element.is_real, Real, Complex<Real>>;
+  static constexpr int parts = part_count<Value>;
   static constexpr Arithmetic arithmetic = shape.arithmetic;
   static constexpr int dim = shape.dim, x = shape.x, y = shape.y, planes = shape.planes;
   static constexpr int y_offset = shape.y_offset(), z_offset = shape.z_offset();
@@ -27,12 +29,12 @@ struct Window {
   /// Whether a warp holds a whole window. The layout is then known at compile time.
   static constexpr bool one_warp = shape.max_warps == 1;
   static constexpr int one_warp_pitch = shape.row_pitch(1);
-  static constexpr bool rotates = shape.direction == Direction::spread && arithmetic != Arithmetic::fma;
+  static constexpr bool rotates = shape.rotates();
 
   /// A tensor-core lane's atomic additions cover a sector's worth of a row at a time. Rotating the window's
   /// columns by this many makes those start on sectors of the grid, wherever the window does.
   __device__ static int rotation(int first_column) {
-    return rotates ? static_cast<int>(static_cast<unsigned>(first_column) % (32 / sizeof(Complex<Real>))) : 0;
+    return rotates ? static_cast<int>(static_cast<unsigned>(first_column) % (32 / sizeof(Value))) : 0;
   }
 
   /// The first of this warp's slots.
@@ -54,16 +56,16 @@ struct Window {
   }
 };
 
-/// Calls f(Window<index>{}), if that window has this direction and precision and uses tensor cores or not.
-template <Direction direction, class T, bool tensor, int Index = 0, class F>
+/// Calls f(Window<index>{}), if that window has this direction and element and uses tensor cores or not.
+template <Direction direction, class V, bool tensor, int Index = 0, class F>
 void with_window(int index, F f) {
   if constexpr (Index < std::ssize(window_shapes)) {
     constexpr WindowShape shape = window_shapes[Index];
-    if constexpr (shape.direction == direction && shape.scalar_bytes() == sizeof(T) &&
+    if constexpr (shape.direction == direction && shape.element == element_of<V> &&
                   (shape.arithmetic != Arithmetic::fma) == tensor) {
       if (index == Index) return f(Window<Index>{});
     }
-    with_window<direction, T, tensor, Index + 1>(index, f);
+    with_window<direction, V, tensor, Index + 1>(index, f);
   }
 }
 
@@ -81,18 +83,18 @@ struct WindowWalk {
   int share, staged, pitch, value_offset;
   LaunchShape launch;
 
-  WindowWalk(const GriddingSettings& settings, int points, int batch)
-      : WindowWalk(settings, window_shapes[settings.window], points, batch) {}
+  WindowWalk(const GriddingSettings& settings, const Batch& batch)
+      : WindowWalk(settings, window_shapes[settings.window], batch) {}
 
  private:
-  WindowWalk(const GriddingSettings& s, const WindowShape& shape, int points, int batch)
+  WindowWalk(const GriddingSettings& s, const WindowShape& shape, const Batch& batch)
       : bin{Divisor(s.bin[0]), Divisor(s.bin[1]), Divisor(s.bin[2])},
         depth(shape.planes * s.warps),
         share(s.share),
         staged(s.staged),
         pitch(shape.row_pitch(s.warps)),
         value_offset(shape.value_offset(s.warps)),
-        launch{dim3(ceil_div(points, s.share), ceil_div(batch, shape.transforms)),
+        launch{dim3(batch.columns(s.share), ceil_div(batch.rows(), shape.transforms)),
                dim3(s.warps * shape.transforms * warp_size), s.staged * shape.staged_bytes(s.warps)} {}
 };
 
@@ -290,25 +292,20 @@ class Cursor {
   uint32_t rows_[Lane::rows] = {}, columns_[Lane::columns] = {};
 };
 
-/// The points [first, first + count) of W::transforms transforms are this block's.
+/// This block's points, for W::transforms transforms from the slice's on.
 template <class W>
-struct Share {
-  int first, count, batch;
+struct Share : Slice {
+  int transforms;
 
-  template <class Job>
-  __device__ Share(const WindowWalk& walk, const Job& job)
-      : first(static_cast<int>(blockIdx.x) * walk.share),
-        count(min(walk.share, job.points.count - first)),
-        batch(job.batch) {}
+  __device__ Share(const WindowWalk& walk, const Batch& batch)
+      : Slice(batch.slice(static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y) * W::transforms,
+                          walk.share)),
+        transforms(batch.transforms) {}
 
-  __device__ bool has_transform(int k) const {
-    return W::transforms == 1 || static_cast<int>(blockIdx.y) * W::transforms + k < batch;
-  }
+  __device__ bool has_transform(int k) const { return W::transforms == 1 || transform + k < transforms; }
 
   /// The block's k-th transform. Past the end of the batch it repeats the first.
-  __device__ int transform(int k) const {
-    return static_cast<int>(blockIdx.y) * W::transforms + (has_transform(k) ? k : 0);
-  }
+  __device__ int transform_at(int k) const { return transform + (has_transform(k) ? k : 0); }
 
   /// This thread's point among those staged after `done`. Past the end it repeats the last one.
   __device__ int point(int done) const {

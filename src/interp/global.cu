@@ -6,11 +6,13 @@
 namespace cunufft {
 namespace {
 
-template <class Stencil, class T>
+template <class Stencil, class V>
 struct InterpolatePoint {
-  InterpJob<T> job;
+  InterpJob<V> job;
 
-  CUNUFFT_HOST_DEVICE void operator()(int i, int transform) const {
+  CUNUFFT_HOST_DEVICE void operator()(int column, int row) const {
+    const auto [transform, i, count] = job.batch.slice(column, row, 1);
+    if (count <= 0) return;
     const int index = job.points.index(i);
     const Stencil stencil(job, job.template phases<Stencil::dim>(i), job.grid);
     store(job.values_of(transform) + index, job.with_factor(i, stencil.interpolate(job.cells_of(transform))));
@@ -19,13 +21,15 @@ struct InterpolatePoint {
 
 }  // namespace
 
-template <class T>
-void interp_global(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job) {
-  with_stencil<T, 3>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
-    for_each(executor, job.points.count, job.batch, InterpolatePoint<Stencil, T>{job});
+template <class V>
+void interp_global(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
+  with_stencil<V, 3>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
+    for_each(executor, job.batch.columns(1), job.batch.rows(), InterpolatePoint<Stencil, V>{job});
   });
 }
 
+template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<Complex<float>>&);
+template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<Complex<double>>&);
 template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<float>&);
 template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<double>&);
 

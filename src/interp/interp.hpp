@@ -5,17 +5,17 @@
 
 namespace cunufft {
 
-template <class T>
-void interp_global(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job);
+template <class V>
+void interp_global(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job);
 
-template <class T>
-void interp_shared(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job);
+template <class V>
+void interp_shared(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job);
 
-template <class T>
-void interp_window_fma(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job);
+template <class V>
+void interp_window_fma(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job);
 
-template <class T>
+template <class V>
 void interp_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const InterpJob<T>& job);
+                          const InterpJob<V>& job);
 
 }  // namespace cunufft

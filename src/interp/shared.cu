@@ -5,13 +5,14 @@
 namespace cunufft {
 namespace {
 
-template <class Stencil, class T>
+template <class Stencil, class V>
 __global__ __launch_bounds__(Tiling::max_threads) void interp_shared_kernel(
-    const __grid_constant__ InterpJob<T> job, const __grid_constant__ Tiling tiling) {
+    const __grid_constant__ InterpJob<V> job, const __grid_constant__ Tiling tiling) {
   constexpr int dim = Stencil::dim;
-  const auto transform = static_cast<int>(blockIdx.y);
-  auto* const tile = shared_memory<Complex<T>>();
-  tiling.for_each_subproblem<dim>(job, [&](const Extents& origin, int first, int end) {
+  const Slice slice = tiling.slice_of(job.batch);
+  const int transform = slice.transform;
+  auto* const tile = shared_memory<V>();
+  tiling.for_each_subproblem<dim>(job, slice, [&](const Extents& origin, int first, int end) {
     tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t in_grid) {
       store(tile + cell, load(job.cells_of(transform) + in_grid));
     });
@@ -28,14 +29,16 @@ __global__ __launch_bounds__(Tiling::max_threads) void interp_shared_kernel(
 
 }  // namespace
 
-template <class T>
-void interp_shared(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job) {
+template <class V>
+void interp_shared(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
   const Tiling tiling(settings);
-  with_stencil<T, 1>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
-    launch(executor, interp_shared_kernel<Stencil, T>, tiling.launch_shape(job), job, tiling);
+  with_stencil<V, 1>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
+    launch(executor, interp_shared_kernel<Stencil, V>, tiling.launch_shape(job), job, tiling);
   });
 }
 
+template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<Complex<float>>&);
+template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<Complex<double>>&);
 template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<float>&);
 template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<double>&);
 

@@ -19,14 +19,15 @@ __device__ typename W::Real* partial_sum(const Stage<W>& stage, int point, int t
 ///   sum(stage, first, end)            writes partial_sum() for the staged points of a run.
 template <class W, class Cells>
 __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
-    const __grid_constant__ InterpJob<typename W::Real> job, const __grid_constant__ WindowWalk walk) {
-  using T = typename W::Real;
+    const __grid_constant__ InterpJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
+  using V = typename W::Value;
   const Stage<W> stage(walk);
-  const Share<W> share(walk, job);
+  const Share<W> share(walk, job.batch);
+  if (share.count <= 0) return;
   const auto own = static_cast<int>(threadIdx.x);
   Cells cells{};
   Cursor<W, typename Cells::Lane> cursor(job.grid, stage.depth());
-  const Complex<T>* const grid = opaque(job.cells_of(share.transform(W::own_transform())));
+  const V* const grid = opaque(job.cells_of(share.transform_at(W::own_transform())));
   const auto for_each_new_cell = [&](int planes, auto f) {
     cursor.for_each_cell(stage.depth() - planes, planes, grid, f);
   };
@@ -43,11 +44,9 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
     const auto sum_run = [&](const Origin& origin, int first, int end) {
       if (const int planes = cursor.planes_to(origin); planes > 0) {
         cursor.move_to(origin);
-        for_each_new_cell(planes, [&](int slot, int j, int i, const Complex<T>* cell) {
-          cells.hold(slot, j, i, load(cell));
-        });
         for_each_new_cell(planes,
-                          [&](int slot, int j, int i, const Complex<T>*) { cells.prepare(slot, j, i); });
+                          [&](int slot, int j, int i, const V* cell) { cells.hold(slot, j, i, load(cell)); });
+        for_each_new_cell(planes, [&](int slot, int j, int i, const V*) { cells.prepare(slot, j, i); });
       }
       cells.sum(stage, first, end);
     };
@@ -55,19 +54,19 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
     W::synchronize();
 
     for (int k = 0; k < W::transforms && own < count && share.has_transform(k); ++k) {
-      Complex<T> total{};
+      V total{};
       for (int slot = 0; slot < stage.depth(); slot += W::planes) {
-        total += load(reinterpret_cast<const Complex<T>*>(partial_sum(stage, own, k, slot)));
+        total += load(reinterpret_cast<const V*>(partial_sum(stage, own, k, slot)));
       }
-      store(job.values_of(share.transform(k)) + index, job.with_factor(share.point(done), total));
+      store(job.values_of(share.transform_at(k)) + index, job.with_factor(share.point(done), total));
     }
   }
 }
 
-template <template <class> class Cells, bool tensor, class T>
-void interp_window(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job) {
-  const WindowWalk walk(settings, job.points.count, job.batch);
-  with_window<Direction::interpolate, T, tensor>(settings.window, [&]<class W>(W) {
+template <template <class> class Cells, bool tensor, class V>
+void interp_window(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
+  const WindowWalk walk(settings, job.batch);
+  with_window<Direction::interpolate, V, tensor>(settings.window, [&]<class W>(W) {
     launch(executor, interp_window_kernel<W, Cells<W>>, walk.launch, job, walk);
   });
 }

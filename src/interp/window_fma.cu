@@ -9,11 +9,12 @@ namespace {
 template <class W>
 struct FmaCells {
   using T = typename W::Real;
+  using V = typename W::Value;
   using Lane = FmaLane<W>;
 
-  Complex<T> cells[Lane::slots][Lane::rows];
+  V cells[Lane::slots][Lane::rows];
 
-  __device__ void hold(int slot, int j, int, Complex<T> value) { cells[slot][j] = value; }
+  __device__ void hold(int slot, int j, int, V value) { cells[slot][j] = value; }
   __device__ void prepare(int, int, int) {}
 
   /// Takes several points at a time, because summing over lanes then costs little more than for one.
@@ -21,27 +22,26 @@ struct FmaCells {
     constexpr int points = 4, lanes = warp_size / Lane::points_at_once;
     stage.template for_each_group<points * Lane::points_at_once>(first, end, [&](int base, auto is_new) {
       const int own_first = base + points * Lane::point();
-      T parts[2 * points];
+      T parts[W::parts * points];
 #pragma unroll
       for (int h = 0; h < points; ++h) {
-        const Complex<T> part = own_part(stage.row(own_first + h));
-        parts[2 * h] = part.re;
-        parts[2 * h + 1] = part.im;
+        const V part = own_part(stage.row(own_first + h));
+        for (int k = 0; k < W::parts; ++k) parts[W::parts * h + k] = part_of(part, k);
       }
       const T total = reduce_scatter<lanes>(parts);
       __syncwarp();
-      const int which = lane_id() % lanes, point = own_first + which / 2;
-      if (which < 2 * points && is_new(point)) partial_sum(stage, point)[which % 2] = total;
+      const int which = lane_id() % lanes, point = own_first + which / W::parts;
+      if (which < W::parts * points && is_new(point)) partial_sum(stage, point)[which % W::parts] = total;
       __syncwarp();
     });
   }
 
-  __device__ Complex<T> own_part(const T* row) const {
+  __device__ V own_part(const T* row) const {
     const typename Lane::Weights weights(row);
-    Complex<T> total{};
+    V total{};
 #pragma unroll
     for (int j = 0; j < Lane::rows; ++j) {
-      Complex<T> along_z{};
+      V along_z{};
 #pragma unroll
       for (int slot = 0; slot < Lane::slots; ++slot) along_z += cells[slot][j] * weights.z[slot];
       total += along_z * weights.y[j];
@@ -52,11 +52,13 @@ struct FmaCells {
 
 }  // namespace
 
-template <class T>
-void interp_window_fma(const Executor& executor, const GriddingSettings& settings, const InterpJob<T>& job) {
+template <class V>
+void interp_window_fma(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
   interp_window<FmaCells, false>(executor, settings, job);
 }
 
+template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<Complex<float>>&);
+template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<Complex<double>>&);
 template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<float>&);
 template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<double>&);
 

@@ -13,7 +13,7 @@ namespace {
 template <class W>
 struct TensorCells {
   using T = typename W::Real;
-
+  using V = typename W::Value;
   using Core = TensorCore<T, W::arithmetic>;
   using Element = typename Core::Element;
   static constexpr int depth = Core::depth, steps = W::x / (4 * depth);
@@ -23,20 +23,22 @@ struct TensorCells {
     __device__ static int x(int i) { return 4 * i + Lane::t(); }
   };
 
-  /// A product's 16 rows are the real parts of a tile of 8, then their imaginary parts.
-  Element cells[Lane::slots][Lane::rows][steps][2 * depth];
+  /// A product's 16 rows are two tiles of 8: the real and imaginary parts of one slot, or two real slots.
+  static constexpr int products = Lane::slots * W::parts / 2;
+  Element cells[products][Lane::rows][steps][2 * depth];
 
-  __device__ Element* parts_of(int slot, int j, int i) { return cells[slot][j][i / depth] + 2 * (i % depth); }
+  __device__ Element& element(int slot, int j, int i, int part) {
+    const int tile = slot * W::parts + part;
+    return cells[tile / 2][j][i / depth][2 * (i % depth) + tile % 2];
+  }
 
-  __device__ void hold(int slot, int j, int i, Complex<T> value) {
-    parts_of(slot, j, i)[0] = Core::hold(value.re);
-    parts_of(slot, j, i)[1] = Core::hold(value.im);
+  __device__ void hold(int slot, int j, int i, V value) {
+    for (int part = 0; part < W::parts; ++part) element(slot, j, i, part) = Core::hold(part_of(value, part));
   }
 
   __device__ void prepare(int slot, int j, int i) {
-    Element* const parts = parts_of(slot, j, i);
-    parts[0] = Core::left(Core::held(parts[0]));
-    parts[1] = Core::left(Core::held(parts[1]));
+    for (int part = 0; part < W::parts; ++part)
+      element(slot, j, i, part) = Core::left(Core::held(element(slot, j, i, part)));
   }
 
   __device__ void sum(const Stage<W>& stage, int first, int end) const {
@@ -50,25 +52,28 @@ struct TensorCells {
       for (int i = 0; i < 2; ++i) weights[i].read(stage.row(base + 2 * Lane::t() + i));
 
       // Element e of these belongs to point 2 t + e % 2, and is its real part for e < 2.
-      T parts[4] = {};
+      constexpr int sums = 2 * W::parts;
+      T parts[sums] = {};
 #pragma unroll
       for (int j = 0; j < Lane::rows; ++j) {
-        T along_z[4] = {};
+        T along_z[sums] = {};
 #pragma unroll
-        for (int slot = 0; slot < Lane::slots; ++slot) {
+        for (int product = 0; product < products; ++product) {
           T along_x[4] = {};
 #pragma unroll
-          for (int step = 0; step < steps; ++step) Core::multiply_add(along_x, cells[slot][j][step], b[step]);
+          for (int step = 0; step < steps; ++step)
+            Core::multiply_add(along_x, cells[product][j][step], b[step]);
 #pragma unroll
-          for (int e = 0; e < 4; ++e) along_z[e] += along_x[e] * weights[e % 2].z[slot];
+          for (int e = 0; e < 4; ++e)
+            along_z[e % sums] += along_x[e] * weights[e % 2].z[(2 * product + e / 2) / W::parts];
         }
 #pragma unroll
-        for (int e = 0; e < 4; ++e) parts[e] += along_z[e] * weights[e % 2].y[j];
+        for (int e = 0; e < sums; ++e) parts[e] += along_z[e] * weights[e % 2].y[j];
       }
       const T total = reduce_scatter<8, 4>(parts);
       __syncwarp();
       const int e = Lane::g(), point = base + 2 * Lane::t() + e % 2;
-      if (e < 4 && is_new(point)) partial_sum(stage, point)[e / 2] = total;
+      if (e < sums && is_new(point)) partial_sum(stage, point)[e / 2] = total;
       __syncwarp();
     });
   }
@@ -76,12 +81,16 @@ struct TensorCells {
 
 }  // namespace
 
-template <class T>
+template <class V>
 void interp_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const InterpJob<T>& job) {
+                          const InterpJob<V>& job) {
   interp_window<TensorCells, true>(executor, settings, job);
 }
 
+template void interp_window_tensor(const Executor&, const GriddingSettings&,
+                                   const InterpJob<Complex<float>>&);
+template void interp_window_tensor(const Executor&, const GriddingSettings&,
+                                   const InterpJob<Complex<double>>&);
 template void interp_window_tensor(const Executor&, const GriddingSettings&, const InterpJob<float>&);
 template void interp_window_tensor(const Executor&, const GriddingSettings&, const InterpJob<double>&);
 

@@ -61,7 +61,7 @@ double gridding_error(const KernelError& kernel, const GriddingSettings& setting
                                                  : std::max(1.0, terms * settings.share / task.points);
     chain = first_stage + terms / first_stage;
   }
-  return total_error(kernel, task.is_double, task.direction, arithmetic_of(settings), chain);
+  return total_error(kernel, task.element.is_double, task.direction, arithmetic_of(settings), chain);
 }
 
 double direct_error(const Problem& problem) {

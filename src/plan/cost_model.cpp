@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "direct/direct.hpp"
+#include "gridding/stencil.hpp"
 #include "plan/calibration.hpp"
 
 namespace cunufft {
@@ -53,14 +54,14 @@ Traffic window_traffic(const GriddingSettings& settings, const GriddingTask& tas
 
   // Runs are padded to a whole number of steps of the inner loop.
   const int teams = shape.dim == 3 ? 1 : warp_size / shape.x;
-  const int step =
-      shape.arithmetic == Arithmetic::fma ? teams * (spreads ? 1 : 4) : (spreads && task.is_double ? 4 : 8);
+  const int step = shape.arithmetic == Arithmetic::fma ? teams * (spreads ? 1 : 4)
+                                                       : (spreads && task.element.is_double ? 4 : 8);
   const double padded = std::max(points + runs * (step - 1) / 2, runs * step);
 
   const int last = settings.dim - 1, depth = shape.planes * settings.warps;
   const double slide = settings.bin[last] * real_volume(settings.binning().counts()) * settings.groups / bins;
   const double planes = bins * std::min<double>(slide, depth) + depth * points / settings.share;
-  const double moved = planes * shape.y * sectors(shape.x, settings.bin[0], task.complex_bytes());
+  const double moved = planes * shape.y * sectors(shape.x, settings.bin[0], task.element.bytes());
   const double stagers = static_cast<double>(settings.staged) / warp_size / shape.transforms;
   const double staging =
       points * (settings.kernel.width + 6) * std::sqrt(settings.warps / stagers) / shape.transforms;
@@ -76,11 +77,11 @@ Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& ta
   const double points = task.points;
   const Extents tile = settings.tile();
   const double tile_sectors =
-      1.0 * tile[1] * tile[2] * sectors(tile[0], settings.bin[0], task.complex_bytes());
+      1.0 * tile[1] * tile[2] * sectors(tile[0], settings.bin[0], task.element.bytes());
   // See with_stencil(): a wide kernel's interpolation reads rows of the greatest width.
   const int width = settings.kernel.width;
-  const bool is_padded =
-      task.direction == Direction::interpolate && width > 8 && !(task.is_double && settings.dim == 1);
+  const bool is_padded = task.direction == Direction::interpolate && width > 8 &&
+                         !ExactWidths(task.element.is_double, settings.dim).contain(width);
   Traffic traffic = {{points, rows, rows * (is_padded ? (width + max_width) / 2.0 : width), 0},
                      stencil_sectors};
   if (settings.method == Method::shared_memory) {
@@ -92,7 +93,7 @@ Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& ta
     traffic.cycles[3] = traffic.grid_sectors;
   } else {
     const double in_l1 =
-        std::min(1.0, device.shared_bytes / (real_volume(settings.grid) * task.complex_bytes()));
+        std::min(1.0, device.shared_bytes / (real_volume(settings.grid) * task.element.bytes()));
     traffic.cycles[3] = stencil_sectors * (1 - in_l1);
   }
   return traffic;
@@ -116,9 +117,42 @@ bool is_slow_length(int64_t length) {
 
 int variant_of(const GriddingSettings& settings, const GriddingTask& task) {
   if (settings.method == Method::register_window) return first_window_variant + settings.window;
-  const int method = settings.method == Method::shared_memory ? 2 : settings.sorted;
-  return first_stencil_variant + ((method * 2 + static_cast<int>(task.direction)) * 2 + task.is_double) * 3 +
-         settings.dim - 1;
+  const int method =
+      3 * task.element.is_real + (settings.method == Method::shared_memory ? 2 : settings.sorted);
+  return first_stencil_variant +
+         ((method * 2 + static_cast<int>(task.direction)) * 2 + task.element.is_double) * 3 + settings.dim -
+         1;
+}
+
+/// The part of an axis's complex cells that modes draw on.
+double kept_part(const Problem& problem, const Extents& grid, int axis) {
+  return axis == 0 && problem.kind != Kind::complex ? 1 : 1.0 * problem.bandwidth()[axis] / grid[axis];
+}
+
+/// The bytes of the modes over those of the grid.
+double mode_part(const Problem& problem, const Extents& grid) {
+  return real_volume(problem.bandwidth()) / real_volume(grid) / (problem.kind == Kind::complex ? 1 : 2);
+}
+
+Workload line_fft_workload(const Problem& problem, const Extents& grid, int batch,
+                           const DeviceProperties& device) {
+  const double cell_bytes = 2 * problem.element().scalar_bytes(),
+               each_cell = cell_bytes / device.bytes_per_second;
+  const double each_cycle = cycle(device, problem.is_double);
+  Workload workload{2 * line_fft_step + problem.is_double, problem.dim * microsecond};
+  double cells = real_volume(grid) * batch;
+  for (int axis = problem.dim - 1; axis >= 0; --axis) {
+    const double kept = cells * kept_part(problem, grid, axis);
+    workload.compute[axis == 0] += cells * each_cycle;
+    workload.memory[0] += (cells + kept) * each_cell;
+    workload.memory[1] += (cells + kept) * each_cell * miss_rate(cells * cell_bytes, device);
+    cells = kept;
+  }
+  if (problem.kind != Kind::complex) {
+    workload.latency += microsecond;
+    workload.memory[2] = (cells + real_volume(grid) * batch * mode_part(problem, grid)) * each_cell;
+  }
+  return workload;
 }
 
 }  // namespace
@@ -136,9 +170,9 @@ double seconds(const Workload& workload) {
 
 Workload gridding_workload(const GriddingSettings& settings, const GriddingTask& task,
                            const DeviceProperties& device) {
-  const double points = task.points, width = settings.kernel.width, bytes = task.complex_bytes();
+  const double points = task.points, width = settings.kernel.width, bytes = task.element.bytes();
   const double rows = points * (settings.dim > 1 ? width : 1) * (settings.dim > 2 ? width : 1);
-  const double stencil_sectors = rows * sectors(width, 1, task.complex_bytes());
+  const double stencil_sectors = rows * sectors(width, 1, task.element.bytes());
   const Traffic traffic = settings.method == Method::register_window
                               ? window_traffic(settings, task, stencil_sectors)
                               : stencil_traffic(settings, task, device, rows, stencil_sectors);
@@ -155,7 +189,7 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
       settings.sorted ? swept * std::min<double>(in_flight / points, task.batch) : grid_bytes;
   const double from_memory = (spreads ? 2 : 1) * (miss_rate(grid_bytes * task.batch, device) * swept +
                                                   miss_rate(covered, device) * (moved - swept));
-  const double streamed = points * (bytes + settings.dim * bytes / 2);
+  const double streamed = points * (bytes + settings.dim * task.element.scalar_bytes());
 
   // Groups keep values in L2 between accesses, but a scattered store is slow the first time too.
   const double scattered = settings.sorted ? points : 0, first_time = spreads ? 0 : 0.4;
@@ -165,7 +199,7 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
       settings.tiled ? 0
                      : std::lerp(miss_rate(in_group, device), miss_rate(points * bytes, device), first_time);
 
-  const double each_cycle = task.batch * cycle(device, task.is_double),
+  const double each_cycle = task.batch * cycle(device, task.element.is_double),
                each_access = task.batch * cycle(device);
   const double each_byte = task.batch / device.bytes_per_second;
   Workload workload{variant_of(settings, task),
@@ -174,17 +208,20 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
                     {traffic.grid_sectors * each_access, scattered * each_access,
                      scattered * missed * sector_bytes * each_byte, (streamed + from_memory) * each_byte}};
   if (spreads) workload.serial = 1.1 * grid_bytes * each_byte;
-  if (settings.tiled) workload.serial = 1.3 * points * (2 * bytes + 2) * each_byte + 3 * microsecond;
+  if (settings.tiled && !spreads)
+    workload.serial = 1.3 * points * (2 * bytes + 2) * each_byte + 3 * microsecond;
+  if (settings.tiled && spreads) workload.serial += 2 * points * sector_bytes / device.bytes_per_second;
   for (double& term : workload.compute) term *= each_cycle;
   return workload;
 }
 
 Workload sort_workload(const GriddingSettings& settings, const GriddingTask& task,
                        const DeviceProperties& device) {
-  const double points = task.points, coordinate_bytes = points * settings.dim * task.complex_bytes() / 2;
-  const double record_bytes = 4 * points * (1 + settings.dim + std::ranges::count(settings.wide, true));
+  const double points = 1.0 * task.points * settings.sets;
+  const double coordinate_bytes = points * settings.dim * task.element.scalar_bytes();
+  const double record_bytes = 4 * points * settings.point_words();
   const double each_byte = 1 / device.bytes_per_second;
-  Workload workload{2 * sort_step + task.is_double, microsecond, {}, {coordinate_bytes * each_byte}};
+  Workload workload{2 * sort_step + task.element.is_double, microsecond, {}, {coordinate_bytes * each_byte}};
   if (!settings.sorted) return workload;
   if (const auto buckets = settings.binning().buckets(task.points)) {
     workload.latency = 8 * microsecond;
@@ -200,11 +237,13 @@ Workload sort_workload(const GriddingSettings& settings, const GriddingTask& tas
   return workload;
 }
 
-Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bool pruned,
+Workload fft_workload(const Problem& problem, const Extents& grid, int batch, Pruning pruning,
                       const DeviceProperties& device) {
-  const int last = problem.dim - 1;
-  const double cells = real_volume(grid) * batch, kept = pruned ? 1.0 * problem.modes[last] / grid[last] : 1;
-  const double sweep = cells * problem.complex_bytes() / device.bytes_per_second;
+  if (pruning == Pruning::lines) return line_fft_workload(problem, grid, batch, device);
+  const bool pruned = pruning == Pruning::slabs;
+  const int last = problem.dim - 1, cell_bytes = 2 * problem.element().scalar_bytes();
+  const double cells = real_volume(grid) * batch, kept = pruned ? kept_part(problem, grid, last) : 1;
+  const double sweep = cells * cell_bytes / device.bytes_per_second;
   double passes = 0, long_passes = 0, butterflies = 0;
   for (int axis = 0; axis <= last; ++axis) {
     const double part = axis == last ? 1 : kept;
@@ -213,14 +252,21 @@ Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bo
     butterflies += part * cells * std::log2(grid[axis]);
   }
   const double launches = pruned ? batch * (1 + 2 * last) : passes + long_passes;
-  const double filled = (problem.type == 1 ? 0 : 1) +
-                        (problem.type == 1 ? 2 : 1) * real_volume(problem.modes) / real_volume(grid);
-  const double missed = miss_rate(cells * problem.complex_bytes(), device);
+  const double filled = (problem.type == 1 ? 0 : 1) + (problem.type == 1 ? 2 : 1) * mode_part(problem, grid);
+  const double missed = miss_rate(cells * cell_bytes, device);
   return {2 * fft_step + problem.is_double,
           (2 + launches) * microsecond,
           {butterflies * cycle(device, problem.is_double), 0, 0, 0},
           {sweep * passes, sweep * long_passes, sweep * filled,
            sweep * (passes + long_passes + filled / 2) * missed}};
+}
+
+// The line FFT turns back without storing the product, and cuFFT needs a pass for it.
+double convolution_seconds(const Problem& problem, const Extents& grid, int batch, Pruning pruning,
+                           const DeviceProperties& device) {
+  const double sweep = real_volume(grid) * batch * problem.element().bytes() / device.bytes_per_second;
+  return 2 * seconds(fft_workload(problem, grid, batch, pruning, device)) +
+         (pruning == Pruning::lines ? -1.5 : 3) * sweep;
 }
 
 Workload direct_workload(const Problem& problem, const DeviceProperties& device) {

@@ -24,10 +24,19 @@ struct Calibration {
   std::array<double, 4> compute, memory;
 };
 
-/// Rows: the steps below, then GM, GM-sort and SM by direction, precision and dimension, then the windows.
-enum Step { fft_step, sort_step, direct_type1_step, direct_type2_step, direct_type3_step, step_count };
+/// Rows: the steps below, then GM, GM-sort and SM by direction, precision and dimension, for complex
+/// and then for real data, then the windows.
+enum Step {
+  fft_step,
+  sort_step,
+  direct_type1_step,
+  direct_type2_step,
+  direct_type3_step,
+  line_fft_step,
+  step_count
+};
 inline constexpr int first_stencil_variant = 2 * step_count,
-                     first_window_variant = first_stencil_variant + 36;
+                     first_window_variant = first_stencil_variant + 72;
 inline constexpr int variant_count = first_window_variant + static_cast<int>(window_shapes.size());
 
 double seconds(const Workload& workload);
@@ -39,9 +48,13 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
 Workload sort_workload(const GriddingSettings& settings, const GriddingTask& task,
                        const DeviceProperties& device);
 
-/// The FFT and the deconvolution, for one batch.
-Workload fft_workload(const Problem& problem, const Extents& grid, int batch, bool pruned,
+/// The FFT and the deconvolution, for one batch. `grid` counts complex cells.
+Workload fft_workload(const Problem& problem, const Extents& grid, int batch, Pruning pruning,
                       const DeviceProperties& device);
+
+/// One product with a Toeplitz matrix of the problem's modes, for one batch. `grid` is the embedding's.
+double convolution_seconds(const Problem& problem, const Extents& grid, int batch, Pruning pruning,
+                           const DeviceProperties& device);
 
 Workload direct_workload(const Problem& problem, const DeviceProperties& device);
 

@@ -28,31 +28,41 @@ Folding with_widths(const GriddingSettings& settings, Folding folding) {
   return folding;
 }
 
-template <class T>
-Gridder<T>::Gridder(const Executor& executor, const GriddingSettings& settings,
-                    const Coordinates<T>& coordinates, const Folding& folding)
+template <class V>
+Gridder<V>::Gridder(const Executor& executor, const GriddingSettings& forward,
+                    const GriddingSettings& adjoint, const Coordinates<T>& coordinates,
+                    const Folding& folding)
     : executor_(executor),
-      settings_(settings),
-      weights_(fit_kernel<T>(settings.kernel).weights),
-      points_(executor, coordinates, from_first_cells(settings, folding),
-              settings.sorted ? std::optional(settings.binning()) : std::nullopt) {}
+      forward_(forward),
+      adjoint_(adjoint),
+      weights_(fit_kernel<T>(forward.kernel).weights),
+      points_(executor, coordinates, from_first_cells(leader(), folding),
+              leader().sorted ? std::optional(leader().binning()) : std::nullopt) {}
 
-template <class T>
-void Gridder<T>::spread(const Complex<T>* values, Complex<T>* cells, int batch) const {
-  executor_.zero(cells, volume(settings_.grid) * batch * sizeof(Complex<T>));
-  select(settings_, spread_global<T>, spread_shared<T>, spread_window_fma<T>, spread_window_tensor<T>)(
-      executor_, settings_,
-      {weights_, points_.view(), factors_.data(), values, cells, settings_.grid, batch});
+template <class V>
+void Gridder<V>::spread(const V* values, V* cells, const Part& part) const {
+  const GriddingSettings& own = settings(part);
+  executor_.zero(cells, volume(own.grid) * part.count * sizeof(V));
+  if (points_.is_tiled()) points_.toggle_tiling();
+  select(own, spread_global<V>, spread_shared<V>, spread_window_fma<V>, spread_window_tensor<V>)(
+      executor_, own,
+      {weights_, points_.view(), factors(part), values - points_.first_index(part.first), cells, own.grid,
+       points_.batch(part.first, part.count)});
+  if (points_.is_tiled()) points_.toggle_tiling();
 }
 
-template <class T>
-void Gridder<T>::interpolate(const Complex<T>* cells, Complex<T>* values, int batch) const {
-  const Complex<T>* const factors = points_.is_tiled() ? nullptr : factors_.data();
-  select(settings_, interp_global<T>, interp_shared<T>, interp_window_fma<T>, interp_window_tensor<T>)(
-      executor_, settings_, {weights_, points_.view(), factors, values, cells, settings_.grid, batch});
-  if (points_.is_tiled()) points_.untile(executor_, factors_.data(), values, batch);
+template <class V>
+void Gridder<V>::interpolate(const V* cells, V* values, const Part& part) const {
+  const GriddingSettings& own = settings(part);
+  select(own, interp_global<V>, interp_shared<V>, interp_window_fma<V>, interp_window_tensor<V>)(
+      executor_, own,
+      {weights_, points_.view(), points_.is_tiled() ? Factors<T>{} : factors(part),
+       values - points_.first_index(part.first), cells, own.grid, points_.batch(part.first, part.count)});
+  if (points_.is_tiled()) points_.untile(factors(part), values, part.count);
 }
 
+template class Gridder<Complex<float>>;
+template class Gridder<Complex<double>>;
 template class Gridder<float>;
 template class Gridder<double>;
 

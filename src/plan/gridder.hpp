@@ -8,26 +8,42 @@ namespace cunufft {
 /// The folding of types 1 and 2, or any other, with the word counts that the settings ask for.
 Folding with_widths(const GriddingSettings& settings, Folding folding = {});
 
-template <class T>
-class Gridder {
- public:
-  Gridder(const Executor& executor, const GriddingSettings& settings, const Coordinates<T>& coordinates,
-          const Folding& folding = {});
+/// Some of a plan's transforms, and whether it is their adjoint that is wanted.
+struct Part {
+  int first, count;
+  bool is_adjoint = false;
+};
 
-  /// From now on each point's value is multiplied by its factor, given in the order of factor_order().
+template <class V>
+class Gridder {
+  using T = RealOf<V>;
+
+ public:
+  /// Unless one of the two settings follows the other, they must be the same.
+  Gridder(const Executor& executor, const GriddingSettings& forward, const GriddingSettings& adjoint,
+          const Coordinates<T>& coordinates, const Folding& folding = {});
+
+  /// From now on each point's value is multiplied by its factor, given in the order of factor_order(), or in
+  /// the adjoint by its conjugate.
   void set_factors(Buffer<Complex<T>> factors) { factors_ = std::move(factors); }
 
-  /// Overwrites `batch` grids.
-  void spread(const Complex<T>* values, Complex<T>* cells, int batch) const;
-  void interpolate(const Complex<T>* cells, Complex<T>* values, int batch) const;
+  /// The arrays start at the part's first transform. Spreading overwrites the grids.
+  void spread(const V* values, V* cells, const Part& part) const;
+  void interpolate(const V* cells, V* values, const Part& part) const;
 
   /// Each factor's point, as an index into the caller's arrays; null for the caller's own order.
   const uint32_t* factor_order() const { return points_.is_tiled() ? nullptr : points_.view().order; }
   int64_t bytes() const { return points_.bytes() + factors_.bytes(); }
 
  private:
+  const GriddingSettings& leader() const { return forward_.follows ? adjoint_ : forward_; }
+  const GriddingSettings& settings(const Part& part) const { return part.is_adjoint ? adjoint_ : forward_; }
+  Factors<T> factors(const Part& part) const {
+    return {factors_.data(), points_.is_tiled(), part.is_adjoint ? T{-1} : T{1}};
+  }
+
   const Executor& executor_;
-  GriddingSettings settings_;
+  GriddingSettings forward_, adjoint_;
   KernelWeights<T> weights_;
   PointSet points_;
   Buffer<Complex<T>> factors_;

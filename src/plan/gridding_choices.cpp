@@ -14,13 +14,13 @@ class Enumerator {
 
   std::vector<GriddingSettings> choices;
 
-  void add_unsorted() { choices.push_back(with_method(Method::global_memory)); }
+  void add_as_stored() { choices.push_back(with_method(Method::global_memory)); }
 
-  /// A bin is a cache line wide, so that a warp's points share theirs.
+  /// A bin of complex cells is a cache line wide, so that a warp's points share theirs.
   void add_sorted() {
     GriddingSettings settings = with_method(Method::global_memory);
     settings.bin =
-        forced_bins(base_.dim == 3 ? Extents{8, 2, 2} : Extents{128 / task_.complex_bytes(), 1, 1});
+        forced_bins(base_.dim == 3 ? Extents{8, 2, 2} : Extents{64 / task_.element.scalar_bytes(), 1, 1});
     for (int axis = 0; settings.binning().key_bits() > max_key_bits && axis < base_.dim; ++axis) {
       if (forced_.bin[axis] == 0) settings.bin[axis] *= 8;
     }
@@ -31,6 +31,7 @@ class Enumerator {
   void add_whole_grid_tile() {
     GriddingSettings settings = with_method(Method::shared_memory);
     settings.bin = forced_bins(base_.grid);
+    settings.sorted = false;
     if (settings.bin != base_.grid || tile_bytes(settings) > device_.shared_bytes) return;
     const int resident = std::clamp(static_cast<int>(device_.shared_bytes / tile_bytes(settings)), 1, 4);
     const int blocks = ceil_div(device_.multiprocessors * resident, task_.batch);
@@ -59,10 +60,11 @@ class Enumerator {
   void add_windows(Arithmetic arithmetic) {
     for (int index = 0; index < std::ssize(window_shapes); ++index) {
       const WindowShape& shape = window_shapes[index];
-      if (shape.direction != task_.direction || shape.is_double != task_.is_double ||
-          shape.dim != base_.dim || shape.arithmetic != arithmetic || 2 * task_.batch <= shape.transforms) {
+      if (shape.direction != task_.direction || shape.element != task_.element || shape.dim != base_.dim ||
+          shape.arithmetic != arithmetic) {
         continue;
       }
+      if (shape.transforms > 1 && (base_.sets > 1 || 2 * task_.batch <= shape.transforms)) continue;
       // The fewest warps that hold the kernel, and one more for longer steps.
       const int fewest = shape.dim == 1 ? 1 : ceil_div(base_.kernel.width, shape.planes);
       for (int warps = fewest; warps <= std::min(fewest + 1, shape.max_warps); ++warps)
@@ -79,7 +81,13 @@ class Enumerator {
       settings.bin[axis] = extents[axis] - base_.kernel.width + 1;
       if (settings.bin[axis] < 1 || extents[axis] > base_.grid[axis]) return;
       if (forced_.bin[axis] > 0) settings.bin[axis] = std::min(settings.bin[axis], forced_.bin[axis]);
+      if (!base_.follows || !base_.sorted) continue;
+      // The leader's columns must be the window's. Along them, its bins may be shorter.
+      if (settings.bin[axis] < base_.bin[axis]) return;
+      settings.bin[axis] =
+          axis < base_.dim - 1 ? base_.bin[axis] : settings.bin[axis] / base_.bin[axis] * base_.bin[axis];
     }
+    if (settings.bin[0] % shape.x_alignment() != 0 && (base_.follows || --settings.bin[0] == 0)) return;
     settings.window = index;
     settings.warps = warps;
     // Shared memory should not be what limits a multiprocessor to fewer than 16 warps.
@@ -89,11 +97,13 @@ class Enumerator {
     const double balanced = 1.0 * task_.points * task_.batch * warps / (64 * device_.multiprocessors);
     settings.share = std::max(static_cast<int>(std::min<double>(balanced, max_share)) / settings.staged, 1) *
                      settings.staged;
+    if (base_.follows) return choices.push_back(settings);
     add_with_groups(settings);
 
     // Narrower bins can start every row of the window on a 32-byte sector.
-    const int aligned = settings.bin[0] - settings.bin[0] % (32 / task_.complex_bytes());
-    if (aligned != settings.bin[0] && 3 * aligned >= 2 * settings.bin[0] && forced_.bin[0] == 0) {
+    const int aligned = settings.bin[0] - settings.bin[0] % (32 / task_.element.bytes());
+    if (!shape.rotates() && aligned != settings.bin[0] && 3 * aligned >= 2 * settings.bin[0] &&
+        forced_.bin[0] == 0) {
       settings.bin[0] = aligned;
       add_with_groups(settings);
     }
@@ -102,21 +112,20 @@ class Enumerator {
   /// Tiles pay once the values overflow L2, and groups once a group's values come near to fitting in it.
   void add_with_groups(GriddingSettings settings) {
     settings.sorted = true;
-    const double fills = 1.0 * task_.points * task_.complex_bytes() / static_cast<double>(device_.l2_bytes);
-    // A plan holds at most three values' worth of bytes a point, and a tiled one takes 2 beside its words.
-    const bool has_room =
-        4 * (1 + base_.dim + std::ranges::count(base_.wide, true)) + 2 <= 3 * task_.complex_bytes();
+    const double fills = 1.0 * task_.points * task_.element.bytes() / static_cast<double>(device_.l2_bytes);
+    // A plan holds at most three complex values' worth of bytes a point, and a tiled one takes 2 beside its
+    // words.
+    const bool has_room = 4 * settings.point_words() + 2 <= 6 * task_.element.scalar_bytes();
     bool lacks_buckets = true;
     const bool wants_tiles =
         task_.direction == Direction::interpolate && fills > 0.25 && !device_.is_host() && has_room;
     for (; settings.binning().key_bits() <= max_key_bits; settings.groups *= 2) {
-      const auto buckets = settings.binning().buckets(task_.points);
       const bool is_fewest_for_buckets =
-          buckets && buckets->parts == settings.groups && std::exchange(lacks_buckets, false);
+          settings.binning().can_tile(task_.points) && std::exchange(lacks_buckets, false);
       if (wants_tiles && is_fewest_for_buckets) choices.emplace_back(settings).tiled = true;
       if (settings.groups == 1 || is_fewest_for_buckets || settings.groups > fills)
         choices.push_back(settings);
-      if (settings.groups > 5 * fills || device_.is_host()) break;
+      if (settings.groups > 5 * fills || device_.is_host() || settings.sets > 1) break;
     }
   }
 
@@ -138,7 +147,7 @@ class Enumerator {
   }
 
   double tile_bytes(const GriddingSettings& settings) const {
-    return real_volume(settings.tile()) * task_.complex_bytes();
+    return real_volume(settings.tile()) * task_.element.bytes();
   }
 
   const GriddingSettings& base_;
@@ -147,10 +156,17 @@ class Enumerator {
   const DeviceProperties& device_;
 };
 
-bool offers(const DeviceProperties& device, bool is_double, Arithmetic arithmetic) {
+bool offers(const DeviceProperties& device, const Constraints& forced, bool is_double,
+            Arithmetic arithmetic) {
   // Where FP64 is slow, its tensor cores are as slow, and padding to their tiles is pure loss.
-  return arithmetic == Arithmetic::fma ||
-         (device.architecture >= 80 && (!is_double || device.double_slowdown <= 4));
+  return arithmetic == Arithmetic::fma || (!forced.no_tensor_cores && device.architecture >= 80 &&
+                                           (!is_double || device.double_slowdown <= 4));
+}
+
+/// The host has only Method::global_memory.
+bool allows(const DeviceProperties& device, const Constraints& forced, Method method) {
+  return (forced.method == method || forced.method == Method::automatic) &&
+         (method == Method::global_memory || !device.is_host());
 }
 
 }  // namespace
@@ -158,26 +174,41 @@ bool offers(const DeviceProperties& device, bool is_double, Arithmetic arithmeti
 std::vector<GriddingSettings> gridding_choices(const GriddingSettings& base, const GriddingTask& task,
                                                Arithmetic arithmetic, const Constraints& forced,
                                                const DeviceProperties& device) {
-  const auto allows = [&](Method method) {
-    return forced.method == method || forced.method == Method::automatic;
-  };
-  const bool plain = arithmetic == Arithmetic::fma;
-  if (!offers(device, task.is_double, arithmetic) || (!plain && forced.no_tensor_cores)) return {};
+  if (!offers(device, forced, task.element.is_double, arithmetic)) return {};
 
   Enumerator found(base, task, forced, device);
-  if (allows(Method::register_window) && !device.is_host()) found.add_windows(arithmetic);
-  if (!plain) return found.choices;
-  if (allows(Method::shared_memory) && !device.is_host()) {
+  if (allows(device, forced, Method::register_window)) found.add_windows(arithmetic);
+  if (arithmetic != Arithmetic::fma) return found.choices;
+  if (allows(device, forced, Method::shared_memory)) {
     found.add_whole_grid_tile();
     if (forced.method == Method::shared_memory && found.choices.empty()) found.add_tiles();
   }
-  if (allows(Method::global_memory)) {
-    if (forced.method == Method::automatic || !forced.sort) found.add_unsorted();
+  if (allows(device, forced, Method::global_memory)) {
+    if (forced.method == Method::automatic || !forced.sort) found.add_as_stored();
     if (forced.method == Method::automatic || forced.sort) found.add_sorted();
   }
   // GM-sort stands in on the host, on a spread-only grid narrower than any window, and where shared
   // memory cannot hold even the kernel.
   if (found.choices.empty()) found.add_sorted();
+  return found.choices;
+}
+
+std::vector<GriddingSettings> following_choices(const GriddingSettings& leader, const GriddingTask& task,
+                                                Arithmetic arithmetic, const Constraints& forced,
+                                                const DeviceProperties& device) {
+  if (!offers(device, forced, task.element.is_double, arithmetic)) return {};
+  GriddingSettings base = leader;
+  base.follows = true;
+  base.window = -1;
+  Enumerator found(base, task, forced, device);
+  if (leader.sorted && allows(device, forced, Method::register_window)) found.add_windows(arithmetic);
+  if (arithmetic != Arithmetic::fma) return found.choices;
+  if (leader.method == Method::shared_memory) {
+    found.choices.push_back(base);
+  } else if (allows(device, forced, Method::shared_memory)) {
+    found.add_whole_grid_tile();
+  }
+  if (allows(device, forced, Method::global_memory) || found.choices.empty()) found.add_as_stored();
   return found.choices;
 }
 

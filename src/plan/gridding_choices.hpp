@@ -12,10 +12,10 @@ namespace cunufft {
 /// One launch's work.
 struct GriddingTask {
   Direction direction = Direction::spread;
-  bool is_double = false;
+  Element element;
   int points = 0, batch = 1;
 
-  int complex_bytes() const { return is_double ? 16 : 8; }
+  GriddingTask reversed() const { return {opposite(direction), element, points, batch}; }
 };
 
 /// The longest share of a window. It bounds the chain of additions into one register, and the part of the
@@ -27,6 +27,12 @@ inline constexpr int max_share = 512;
 std::vector<GriddingSettings> gridding_choices(const GriddingSettings& base, const GriddingTask& task,
                                                Arithmetic arithmetic, const Constraints& forced,
                                                const DeviceProperties& device);
+
+/// The same for points that are stored as `leader` asks, for the opposite direction. With FMA arithmetic
+/// there is always one.
+std::vector<GriddingSettings> following_choices(const GriddingSettings& leader, const GriddingTask& task,
+                                                Arithmetic arithmetic, const Constraints& forced,
+                                                const DeviceProperties& device);
 
 Arithmetic arithmetic_of(const GriddingSettings& settings);
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "fft/fine_grid.hpp"
+#include "plan/gridder.hpp"
 #include "plan/problem.hpp"
 #include "points/bounds.hpp"
 
@@ -17,11 +18,23 @@ struct Request {
   Problem problem;
   int sign = 1;
   bool fft_order = false;
+  double scale = 1;
   Coordinates<T> points = {}, targets = {};
   Box point_box = {}, target_box = {};  ///< Type 3.
+
+  Modes modes() const { return {problem.dim, problem.modes, fft_order, problem.kind}; }
+  int sign_of(const Part& part) const { return part.is_adjoint ? -sign : sign; }
+
+  int c_element_bytes() const { return problem.element().bytes(); }
+  int f_element_bytes() const { return is_trigonometric(problem.kind) ? sizeof(T) : sizeof(Complex<T>); }
+
+  /// The values of c, and of f, that come before a transform's.
+  int64_t c_before(int transform) const { return points.before(transform); }
+  int64_t f_before(int transform) const {
+    return problem.type == 3 ? targets.before(transform) : transform * volume(modes().stored());
+  }
 };
 
-template <class T>
 class Pipeline {
  public:
   Pipeline() = default;
@@ -29,16 +42,18 @@ class Pipeline {
   Pipeline& operator=(const Pipeline&) = delete;
   virtual ~Pipeline() = default;
 
-  /// Queues `batch` transforms, no more than the settings' batch size.
-  virtual void run(const Complex<T>* in, Complex<T>* out, int batch) const = 0;
+  /// These queue no more transforms than the settings' batch size. The arrays start at the part's first.
+  virtual void to_f(const void* c, void* f, const Part& part) const = 0;
+  virtual void to_c(const void* f, void* c, const Part& part) const = 0;
 
   /// What it holds, apart from the fine grid.
   virtual int64_t bytes() const = 0;
 };
 
-/// The pipeline uses `fine_grid`, which is kept if it has the right shape, and else replaced or dropped.
+/// The pipeline refers to the request, and uses `fine_grid`, which is kept if it has the right shape, and
+/// else replaced or dropped.
 template <class T>
-std::unique_ptr<Pipeline<T>> make_pipeline(const Request<T>& request, const Settings& settings,
-                                           std::optional<FineGrid<T>>& fine_grid);
+std::unique_ptr<Pipeline> make_pipeline(const Request<T>& request, const Settings& settings,
+                                        std::optional<FineGrid<T>>& fine_grid);
 
 }  // namespace cunufft

@@ -30,7 +30,7 @@ double coarsened(double size, int bits) {
 }
 
 Problem coarsened(Problem problem) {
-  for (int* count : {&problem.points, &problem.targets})
+  for (int* count : {&problem.points, &problem.targets, &problem.most_points})
     *count = static_cast<int>(std::min<double>(coarsened(*count, 5), std::numeric_limits<int>::max()));
   for (double& span : problem.span) span = coarsened(span, 7);
   return problem;
@@ -57,10 +57,17 @@ void Plan<T>::measure_spans() {
 template <class T>
 void Plan<T>::set_points(const Coordinates<T>& points, const Coordinates<T>& targets) {
   drop_points();
-  request_.points = points;
-  request_.targets = targets;
-  request_.problem.points = points.count;
-  request_.problem.targets = targets.count;
+  request_.problem.most_points = 0;
+  const auto adopt = [&](Coordinates<T> given, std::vector<int>& starts, int& mean) {
+    starts.assign(given.starts.begin(), given.starts.end());
+    given.starts = starts;
+    mean = starts.empty() ? given.count : ceil_div(given.count, problem().transforms);
+    for (size_t t = 1; t < starts.size(); ++t)
+      request_.problem.most_points = std::max(problem().most_points, starts[t] - starts[t - 1]);
+    return given;
+  };
+  request_.points = adopt(points, starts_[0], request_.problem.points);
+  request_.targets = adopt(targets, starts_[1], request_.problem.targets);
   if (problem().type == 3 && !problem().is_empty()) measure_spans();
 
   const DeviceProperties& device = executor().properties();
@@ -94,12 +101,17 @@ void Plan<T>::use(const Settings& settings) {
 }
 
 template <class T>
-void Plan<T>::execute(Complex<T>* c, Complex<T>* f) const {
-  for (int64_t done = 0; done < problem().transforms; done += settings_.batch) {
-    Complex<T>*values = c + done * problem().points, *modes = f + done * f_count();
-    const auto batch = static_cast<int>(std::min<int64_t>(settings_.batch, problem().transforms - done));
-    problem().type == 2 ? pipeline_->run(modes, values, batch) : pipeline_->run(values, modes, batch);
-  }
+void Plan<T>::execute(void* c, void* f, const Part& part) const {
+  (problem().type == 2) != part.is_adjoint ? pipeline_->to_c(f, c, part) : pipeline_->to_f(c, f, part);
+}
+
+template <class T>
+void Plan<T>::execute(void* c, void* f, bool is_adjoint) const {
+  for_each_part([&](Part part) {
+    part.is_adjoint = is_adjoint;
+    execute(static_cast<std::byte*>(c) + request_.c_before(part.first) * request_.c_element_bytes(),
+            static_cast<std::byte*>(f) + request_.f_before(part.first) * request_.f_element_bytes(), part);
+  });
 }
 
 template class Plan<float>;

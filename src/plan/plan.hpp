@@ -9,9 +9,10 @@ namespace cunufft {
 template <class T>
 class Plan {
  public:
-  /// The problem's counts and spans are filled in when points arrive.
-  Plan(const Executor& executor, const Problem& problem, int sign, bool fft_order)
-      : request_{executor, problem, sign, fft_order} {}
+  /// The request's points, and the problem's counts and spans, are filled in when points arrive.
+  explicit Plan(const Request<T>& request) : request_(request) {}
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
 
   void set_points(const Coordinates<T>& points, const Coordinates<T>& targets);
 
@@ -22,10 +23,23 @@ class Plan {
   void drop_points() { pipeline_.reset(); }
   bool has_points() const { return pipeline_ != nullptr; }
 
-  void execute(Complex<T>* c, Complex<T>* f) const;
+  void execute(void* c, void* f, bool is_adjoint = false) const;
 
-  /// One transform's share of f.
-  int64_t f_count() const { return problem().type == 3 ? problem().targets : volume(problem().modes); }
+  /// Does one batch at most, on arrays that start at the part's first transform.
+  void execute(void* c, void* f, const Part& part) const;
+
+  /// Calls f(part) for each batch.
+  template <class F>
+  void for_each_part(F f) const {
+    for (Part part{0, 0}; part.first < problem().transforms; part.first += part.count) {
+      part.count = std::min(settings_.batch, problem().transforms - part.first);
+      f(part);
+    }
+  }
+
+  void set_stream(cudaStream_t stream) { request_.executor.move_to(stream); }
+
+  const Request<T>& request() const { return request_; }
 
   const Executor& executor() const { return request_.executor; }
   const Problem& problem() const { return request_.problem; }
@@ -38,9 +52,10 @@ class Plan {
   void measure_spans();
 
   Request<T> request_;
+  std::array<std::vector<int>, 2> starts_;  ///< Of its points and its targets.
   Settings settings_;
   std::optional<FineGrid<T>> fine_grid_;  ///< Outlasts a pipeline, for the next set of points.
-  std::unique_ptr<Pipeline<T>> pipeline_;
+  std::unique_ptr<Pipeline> pipeline_;
 };
 
 /// Waits for the current device, and frees its idle cuFFT plans and pooled memory.

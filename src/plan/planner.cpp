@@ -11,6 +11,7 @@
 #include "kernel/error_model.hpp"
 #include "plan/accuracy.hpp"
 #include "plan/cost_model.hpp"
+#include "plan/legs.hpp"
 
 namespace cunufft {
 namespace {
@@ -22,19 +23,11 @@ constexpr auto upsampling_ladder = [] {
   return ladder;
 }();
 constexpr double coarse_ladder[] = {1.1875, 1.25, 4.0 / 3, 1.5, 1.75, 2};
-constexpr Arithmetic arithmetics[] = {Arithmetic::fma, Arithmetic::tensor, Arithmetic::coarse_tensor};
 
 constexpr int grids_for_a_width = 2;
 
-/// cuFFT is slow at longer strided transforms, unless they are a part of one of its own multidimensional
-/// plans.
-constexpr int longest_pruned_axis = 1024;
-
 constexpr int min_grid_length = 16;  // As wide as the widest kernel.
 constexpr int max_batch = 1 << 15;   // A launch counts transforms in 16 bits.
-
-/// Plans are executed anywhere from once to thousands of times for each setpts.
-constexpr double setpts_weight = 0.15;
 
 /// A direct sum may stand in for a grid that does not fit only if it is about this quick.
 constexpr double longest_direct_seconds = 10;
@@ -44,6 +37,14 @@ struct Demand {
   double tol;
   double noise_gain = 1;
 };
+
+/// The type 2 inside a type 3.
+Problem inner_problem(Problem problem, const Extents& coarse_grid) {
+  problem.type = 2;
+  problem.modes = coarse_grid;
+  problem.points = problem.targets;
+  return problem;
+}
 
 class Planner {
  public:
@@ -56,13 +57,15 @@ class Planner {
     const bool is_empty = problem.is_empty();
     std::vector<Settings> found;
     if (forced.method != Method::direct && !is_empty) {
-      found = forced.spread_only  ? spread_only(problem, demand)
-              : problem.type == 3 ? type3(problem, demand)
-                                  : gridded(problem, demand, batch_size(problem, real_volume(problem.modes)));
+      found = forced.spread_only ? spread_only(problem, demand)
+              : problem.type == 3
+                  ? type3(problem, demand)
+                  : gridded(problem, demand, batch_size(problem, real_volume(problem.bandwidth())));
     }
-    // A caller who sets an option of the grid wants a grid.
+    // A caller who sets an option of the grid wants a grid. Direct sums are for complex data on shared
+    // points.
     const bool is_free = forced.method == Method::automatic && forced.upsampling == 0 && forced.width == 0 &&
-                         !forced.spread_only;
+                         !forced.spread_only && problem.kind == Kind::complex && problem.sets() == 1;
     if (is_empty || forced.method == Method::direct || is_free) {
       const Settings sum = direct(problem, demand);
       const bool is_usable =
@@ -88,6 +91,20 @@ class Planner {
         found, {}, [&](const Settings& s) { return std::pair(s.grid_bytes > budget_, s.seconds); });
   }
 
+  /// Gives a candidate its adjoint, unless that was planned with it. Its legs share what is left of tol.
+  Settings completed(const Problem& problem, Settings settings) const {
+    if (problem.plans_adjoint || settings.points.forward.method == Method::direct) return settings;
+    const double tol = std::max(problem.tol, settings.error);
+    const double spare =
+        std::sqrt((tol * tol - settings.error * settings.error) / (problem.type == 3 ? 8 : 1));
+    LegPlanner(problem, settings.batch, device_).add_adjoint(settings.points, spare);
+    if (problem.type == 3) {
+      LegPlanner(inner_problem(problem, settings.points.forward.grid), settings.batch, device_)
+          .add_adjoint(settings.targets, spare);
+    }
+    return settings;
+  }
+
  private:
   /// Below the promised floor, accuracy gives way to memory.
   void keep_accurate(std::vector<Settings>& found, const Problem& problem, double tol) const {
@@ -110,7 +127,7 @@ class Planner {
   /// Enough transforms to fill the GPU, to amortise launches and to share weights, in even batches.
   int batch_size(const Problem& problem, double modes) const {
     if (problem.forced.batch > 0) return std::min({problem.forced.batch, problem.transforms, max_batch});
-    const double bytes = modes * problem.complex_bytes() * std::pow(1.5, problem.dim);
+    const double bytes = modes * problem.element().bytes() * std::pow(1.5, problem.dim);
     const double wanted =
         std::max(4 * static_cast<double>(device_.l2_bytes) / bytes, 1.0 * shared_transforms);
     const int most = static_cast<int>(std::clamp(wanted, 1.0, 1.0 * most_batch_));
@@ -120,71 +137,90 @@ class Planner {
   }
 
   /// Adds `settings` once for each way to do its gridding, with that step's time and rounding error.
-  void add_griddings(std::vector<Settings>& found, const Problem& problem, const Settings& settings,
-                     Arithmetic arithmetic, const KernelError& kernel) const {
-    const GriddingTask task{problem.direction(), problem.is_double, problem.points, settings.batch};
-    const double batches = ceil_div(problem.transforms, settings.batch);
-    for (const GriddingSettings& choice :
-         gridding_choices(settings.gridding, task, arithmetic, problem.forced, device_)) {
+  void add_griddings(std::vector<Settings>& found, const Problem& problem, Settings settings,
+                     Arithmetic arithmetic, const KernelError& kernel, double tol) const {
+    settings.points.kernel_error = kernel;
+    const LegPlanner legs(problem, settings.batch, device_);
+    for (const PricedLeg& priced : legs.choices(settings.points, arithmetic, tol)) {
       Settings& added = found.emplace_back(settings);
-      added.gridding = choice;
-      added.seconds += batches * seconds(gridding_workload(choice, task, device_)) +
-                       setpts_weight * seconds(sort_workload(choice, task, device_));
-      added.error = std::hypot(settings.error, gridding_error(kernel, choice, task, device_));
+      added.points = priced.leg;
+      added.seconds += priced.seconds;
+      added.error = std::hypot(settings.error, priced.error);
     }
   }
 
   std::vector<Settings> spread_only(const Problem& problem, const Demand& demand) const {
     const Constraints& forced = problem.forced;
-    Settings settings{.gridding = {.dim = problem.dim, .grid = problem.modes}, .upsampling = 1};
-    settings.gridding.kernel = spread_only_kernel(problem.is_double, problem.tol, forced.width,
-                                                  forced.upsampling, forced.by_formula);
-    settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
+    Settings settings{.points = {{.dim = problem.dim, .grid = problem.modes}}, .upsampling = 1};
+    settings.points.forward.kernel = spread_only_kernel(problem.is_double, problem.tol, forced.width,
+                                                        forced.upsampling, forced.by_formula);
+    settings.points.forward.wide = wide_axes(problem, problem.modes, demand.tol);
     settings.batch = std::min({problem.transforms, forced.batch > 0 ? forced.batch : max_batch, max_batch});
     std::vector<Settings> found;
     for (const Arithmetic arithmetic : {Arithmetic::fma, Arithmetic::tensor})
-      add_griddings(found, problem, settings, arithmetic, {0, 1});
+      add_griddings(found, problem, settings, arithmetic, {0, 1}, demand.tol);
     keep_accurate(found, problem, demand.tol);
     return found;
+  }
+
+  /// For each upsampling, the grid of cuFFT's fast lengths and that of the line FFT's. In ascending order.
+  std::vector<Extents> fine_grids(const Problem& problem) const {
+    const Extents modes = problem.bandwidth();
+    const int halves = problem.kind == Kind::complex ? 1 : 2;
+    std::vector<Extents> grids;
+    for (const double upsampling : upsamplings(problem, upsampling_ladder)) {
+      const auto cells = [&](int axis) { return upsampling * modes[axis] / (axis == 0 ? halves : 1); };
+      auto fast = grid_of(problem.dim, cells, fast_fft_length);
+      auto lined = grid_of(problem.dim, cells, [](int64_t n) { return line_length(static_cast<int>(n)); });
+      if (!fast || device_.is_host() || !lined || volume(*lined) == 0 || volume(*lined) > 1.5 * volume(*fast))
+        lined.reset();
+      for (std::optional<Extents>& grid : std::array{fast, lined}) {
+        if (!grid || 1.0 * (*grid)[0] * halves > max_grid_length) continue;
+        (*grid)[0] *= halves;
+        if (is_within_limits(*grid)) grids.push_back(*grid);
+      }
+    }
+    std::ranges::sort(grids, {}, [](const Extents& grid) { return std::pair(volume(grid), grid); });
+    grids.erase(std::unique(grids.begin(), grids.end()), grids.end());
+    return grids;
   }
 
   /// Types 1 and 2.
   std::vector<Settings> gridded(const Problem& problem, const Demand& demand, int batch) const {
     std::vector<Settings> found;
-    Extents previous = {};
-    std::map<std::pair<Arithmetic, int>, int> grids_tried;
-    for (const double upsampling : upsamplings(problem, upsampling_ladder)) {
-      const auto grid = grid_of(
-          problem.dim, [&](int axis) { return upsampling * problem.modes[axis]; }, fast_fft_length);
-      if (!grid || std::exchange(previous, *grid) == *grid) continue;
-
+    std::map<std::tuple<Arithmetic, int, bool>, int> grids_tried;
+    const Extents modes = problem.bandwidth();
+    for (const Extents& grid : fine_grids(problem)) {
       Settings settings{
-          .gridding = {.dim = problem.dim, .grid = *grid}, .upsampling = HUGE_VAL, .batch = batch};
+          .points = {{.dim = problem.dim, .grid = grid}}, .upsampling = HUGE_VAL, .batch = batch};
       std::array<Band, 3> bands;
       for (int axis = 0; axis < problem.dim; ++axis) {
-        bands[axis] = {1.0 * (*grid)[axis] / problem.modes[axis], 1.0 * problem.modes[axis]};
+        // Real data has half as many independent frequencies.
+        const double samples = problem.kind == Kind::complex ? modes[axis] : ceil_div(problem.modes[axis], 2);
+        bands[axis] = {1.0 * grid[axis] / modes[axis], samples};
         settings.upsampling = std::min(settings.upsampling, bands[axis].upsampling);
       }
-      const auto fft_seconds = [&](bool pruned) {
-        return seconds(fft_workload(problem, *grid, batch, pruned, device_));
+      const Extents cells = complex_cells(grid, problem.kind);
+      const auto fft_seconds = [&](Pruning pruning) {
+        return seconds(fft_workload(problem, cells, batch, pruning, device_));
       };
-      settings.pruned =
-          problem.dim == 3 && (*grid)[2] <= longest_pruned_axis && fft_seconds(true) < fft_seconds(false);
-      settings.seconds = ceil_div(problem.transforms, batch) * fft_seconds(settings.pruned);
-      settings.grid_bytes = real_volume(*grid) * batch * problem.complex_bytes();
-      settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
-      settings.error = phase_error(problem, problem.modes, settings.gridding.wide);
+      settings.pruning = std::ranges::min(prunings(cells, problem.dim, device_), {}, fft_seconds);
+      settings.seconds = (problem.plans_adjoint ? 2 : 1) * fft_seconds(settings.pruning) *
+                         ceil_div(problem.transforms, batch);
+      settings.grid_bytes = real_volume(grid) * batch * problem.element().bytes();
+      settings.points.forward.wide = wide_axes(problem, modes, demand.tol);
+      settings.error = phase_error(problem, modes, settings.points.forward.wide);
 
       KernelChooser kernels(problem, settings.upsampling, bands, demand.noise_gain);
-      for (const Arithmetic arithmetic : arithmetics) {
+      for (const Arithmetic arithmetic : arithmetics(problem.plans_adjoint)) {
         const auto kernel = kernels.narrowest(demand.tol, arithmetic);
         if (!kernel) continue;
         // Once a kernel is accurate enough, larger grids gain nothing with it but a luckier FFT length.
-        int& tried = grids_tried[{arithmetic, kernel->shape.width}];
+        int& tried = grids_tried[{arithmetic, kernel->shape.width, settings.pruning == Pruning::lines}];
         tried += kernel->suffices;
         if (tried > grids_for_a_width) continue;
-        settings.gridding.kernel = kernel->shape;
-        add_griddings(found, problem, settings, arithmetic, kernel->error);
+        settings.points.forward.kernel = kernel->shape;
+        add_griddings(found, problem, settings, arithmetic, kernel->error, demand.tol);
       }
     }
     keep_accurate(found, problem, demand.tol);
@@ -214,10 +250,7 @@ class Planner {
         const auto coarse = grid_of(problem.dim, cells, [](int64_t length) { return round_up(length, 4); });
         if (!coarse) continue;
 
-        Problem inner = problem;
-        inner.type = 2;
-        inner.modes = *coarse;
-        inner.points = problem.targets;
+        const Problem inner = inner_problem(problem, *coarse);
         const int batch = batch_size(problem, real_volume(*coarse));
         // The inner aliases follow the spectrum locally, so deconvolution magnifies them far less than noise.
         const double alias_gain = std::pow(kernel->error.noise_gain, 0.25);
@@ -229,13 +262,15 @@ class Planner {
         if (inners.empty()) continue;
 
         Settings settings = fastest(inners);
-        settings.inner = settings.gridding;
-        settings.gridding = {
-            .dim = problem.dim, .kernel = kernel->shape, .grid = *coarse, .wide = settings.inner.wide};
+        settings.targets = settings.points;
+        settings.points.forward = {.dim = problem.dim,
+                                   .kernel = kernel->shape,
+                                   .grid = *coarse,
+                                   .wide = settings.targets.forward.wide};
         settings.upsampling = upsampling;
         settings.error *= alias_gain;
-        settings.grid_bytes += real_volume(*coarse) * batch * problem.complex_bytes();
-        add_griddings(found, problem, settings, arithmetic, kernel->error);
+        settings.grid_bytes += real_volume(*coarse) * batch * problem.element().bytes();
+        add_griddings(found, problem, settings, arithmetic, kernel->error, demand.tol * std::sqrt(0.5));
       }
     }
     keep_accurate(found, problem, demand.tol);
@@ -243,12 +278,17 @@ class Planner {
   }
 
   Settings direct(const Problem& problem, const Demand& demand) const {
-    Settings settings{.gridding = {.method = Method::direct, .dim = problem.dim}};
-    settings.gridding.wide = wide_axes(problem, problem.modes, demand.tol);
+    Settings settings{.points = {{.method = Method::direct, .dim = problem.dim}}};
+    settings.points.forward.wide = wide_axes(problem, problem.modes, demand.tol);
     settings.batch = std::min(problem.transforms, max_batch);
     settings.error =
-        std::hypot(direct_error(problem), phase_error(problem, problem.modes, settings.gridding.wide));
+        std::hypot(direct_error(problem), phase_error(problem, problem.modes, settings.points.forward.wide));
     settings.seconds = seconds(direct_workload(problem, device_));
+    if (problem.plans_adjoint) {
+      Problem adjoint = problem;
+      problem.type == 3 ? std::swap(adjoint.points, adjoint.targets) : void(adjoint.type = 3 - problem.type);
+      settings.seconds += seconds(direct_workload(adjoint, device_));
+    }
     return settings;
   }
 
@@ -261,9 +301,11 @@ class Planner {
       if (!(wanted <= max_grid_length)) return std::nullopt;
       grid[axis] = static_cast<int>(round(static_cast<int64_t>(wanted)));
     }
-    return real_volume(grid) <= max_grid_cells && 1.0 * grid[0] * grid[1] < max_plane_cells
-               ? std::optional(grid)
-               : std::nullopt;
+    return is_within_limits(grid) ? std::optional(grid) : std::nullopt;
+  }
+
+  static bool is_within_limits(const Extents& grid) {
+    return real_volume(grid) <= max_grid_cells && 1.0 * grid[0] * grid[1] < max_plane_cells;
   }
 
   const DeviceProperties& device_;
@@ -273,8 +315,21 @@ class Planner {
 
 }  // namespace
 
+std::vector<Pruning> prunings(const Extents& grid, int dim, const DeviceProperties& device) {
+  // cuFFT is slow at longer strided transforms, unless they are a part of one of its own multidimensional
+  // plans.
+  constexpr int longest_slab_axis = 1024;
+  std::vector found = {Pruning::none};
+  if (dim == 3 && grid[2] <= longest_slab_axis) found.push_back(Pruning::slabs);
+  if (has_line_lengths(grid, dim) && !device.is_host()) found.push_back(Pruning::lines);
+  return found;
+}
+
 std::vector<Settings> candidates(const Problem& problem, const DeviceProperties& device) {
-  return Planner(device, HUGE_VAL).all(problem);
+  const Planner planner(device, HUGE_VAL);
+  std::vector<Settings> found = planner.all(problem);
+  for (Settings& settings : found) settings = planner.completed(problem, settings);
+  return found;
 }
 
 std::optional<Settings> choose(const Problem& problem, const DeviceProperties& device, double budget) {
@@ -283,7 +338,7 @@ std::optional<Settings> choose(const Problem& problem, const DeviceProperties& d
     const Settings best = planner.fastest(planner.all(problem));
     // A larger batch is only a little faster, so it may not take much of the memory.
     const bool can_shrink = best.grid_bytes > 0 && best.batch > 1 && problem.forced.batch == 0;
-    if (best.grid_bytes <= (can_shrink ? budget / 4 : budget)) return best;
+    if (best.grid_bytes <= (can_shrink ? budget / 4 : budget)) return planner.completed(problem, best);
     if (!can_shrink) return std::nullopt;
     most_batch = best.batch / 2;
   }

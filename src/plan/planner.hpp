@@ -12,6 +12,9 @@ namespace cunufft {
 inline constexpr int max_grid_length = 1 << 30;
 inline constexpr double max_plane_cells = 0x1p32, max_grid_cells = 0x1p34;
 
+/// The ways to transform a grid of complex cells.
+std::vector<Pruning> prunings(const Extents& grid, int dim, const DeviceProperties& device);
+
 /// Every way to do the problem within its constraints and its tolerance, or as near to the tolerance as
 /// any way comes. Throws if there is none.
 std::vector<Settings> candidates(const Problem& problem, const DeviceProperties& device);

@@ -1,7 +1,9 @@
 // The planner's input and output.
 #pragma once
 
+#include "fft/fine_grid.hpp"
 #include "gridding/settings.hpp"
+#include "kernel/error_model.hpp"
 
 namespace cunufft {
 
@@ -31,25 +33,44 @@ struct Problem {
   int targets = 0;                  ///< Type 3.
   std::array<double, 3> span = {};  ///< Type 3: the sources' radius times the targets', along each axis.
   Constraints forced;
+  Kind kind = Kind::complex;
+  bool plans_adjoint = false;
+  /// Above 0, each transform has its own points. `points` and `targets` are then means, and this is the
+  /// greatest count of either.
+  int most_points = 0;
 
+  /// How many complex modes reach as far as the problem's own.
+  Extents bandwidth() const {
+    Extents counts = modes;
+    for (int axis = 0; axis < dim && is_trigonometric(kind); ++axis) counts[axis] *= 2;
+    return counts;
+  }
+  Element element() const { return {is_double, kind != Kind::complex}; }
+  int sets() const { return most_points > 0 ? transforms : 1; }
   Direction direction() const { return type == 2 ? Direction::interpolate : Direction::spread; }
-  int complex_bytes() const { return is_double ? 16 : 8; }
+
   bool is_empty() const { return points == 0 || (type == 3 && targets == 0); }
   bool operator==(const Problem&) const = default;
+};
+
+/// The exchange between one set of points and a grid.
+struct Leg {
+  GriddingSettings forward, adjoint;
+  KernelError kernel_error = {};
 };
 
 struct Settings {
   /// For the points. Its method may be Method::direct, and then only its `wide` has a meaning. In type 3
   /// its grid is the coarse one, whose cells are the modes of an inner type 2.
-  GriddingSettings gridding;
-  GriddingSettings inner;  ///< Type 3: for the targets, on the fine grid.
-  double upsampling = 0;   ///< Of `gridding`.
+  Leg points;
+  Leg targets;            ///< Type 3: on the fine grid.
+  double upsampling = 0;  ///< Of the points' grid.
   int batch = 1;
-  bool pruned = false;  ///< See FineGridShape.
+  Pruning pruning = Pruning::none;
 
   // The models' estimates.
   double error = 0;
-  double seconds = 0;  ///< For execute, plus a part of setpts.
+  double seconds = 0;  ///< For execute, and its adjoint if that is planned, plus a part of setpts.
   double grid_bytes = 0;
 };
 

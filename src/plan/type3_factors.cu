@@ -15,7 +15,7 @@ struct MakeFactor {
     CUNUFFT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       if (axis >= coordinates.dim) break;
-      const double x = coordinates.axes[axis][i];
+      const double x = coordinates.at(axis, i);
       angle += rule.slope[axis] * (x - rule.origin[axis]);
       if (rule.deconvolves)
         spectrum *= rule.spectrum((x - rule.folding[axis].centre) * rule.folding[axis].scale);

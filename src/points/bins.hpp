@@ -36,18 +36,20 @@ struct Binning {
   int groups = 1;
 
   /// Results are written to their own tile of the caller's order, but by bucket within it, so that a cache
-  /// line fills all at once. The price is a pass that puts each tile in order. It needs buckets() with a part
-  /// for each group.
+  /// line fills all at once. The price is a pass that puts each tile in order. It needs can_tile().
   bool tiled = false;
 
   /// Whether all of a bin's points must be consecutive. The faster bucket sort leaves them in several runs
   /// where a bucket overflows its tile.
   bool exact = false;
 
+  /// Above 1, this many transforms each have their own points, which are sorted apart. It excludes groups.
+  int sets = 1;
+
   constexpr Extents counts() const {
     return {ceil_div(grid[0], bin[0]), ceil_div(grid[1], bin[1]), ceil_div(grid[2], bin[2])};
   }
-  double keys() const { return real_volume(counts()) * groups; }
+  double keys() const { return real_volume(counts()) * groups * sets; }
   int key_bits() const { return static_cast<int>(std::ceil(std::log2(keys()))); }
 
   /// Nothing if the bucket sort cannot serve. It has a tile of counters, for buckets and then for bins.
@@ -57,14 +59,20 @@ struct Binning {
     const int parts = keys() / bins < sort_tile - 1 ? 1 : groups;
     const double count = std::ceil(keys() / parts / bins), tiles = 1.0 * points / parts / sort_tile;
     const bool are_nearly_empty = count > 256 + 8 * tiles;
-    if (exact || are_nearly_empty || std::max(count, tiles) >= sort_tile) return std::nullopt;
+    if (exact || sets > 1 || are_nearly_empty || std::max(count, tiles) >= sort_tile) return std::nullopt;
     return Buckets{static_cast<int>(count), static_cast<int>(bins), parts};
+  }
+
+  /// Whether the sort can leave the points tiled.
+  bool can_tile(int points) const {
+    const auto cut = buckets(points);
+    return cut && cut->parts == groups;
   }
 
   bool operator==(const Binning&) const = default;
 };
 
-/// A bin's place in that order is the sum of a part for the group and one for each axis.
+/// A bin's place in that order is the sum of a part for the group or set, and one for each axis.
 class BinKey {
  public:
   BinKey(const Binning& binning, int dim, int points)
@@ -79,6 +87,7 @@ class BinKey {
   }
 
   constexpr uint32_t of_group(int index) const { return group_.quotient(index) * group_stride_; }
+  constexpr uint32_t of_set(int set) const { return set * group_stride_; }
 
   CUNUFFT_HOST_DEVICE uint32_t along(int axis, PhaseWords phase) const {
     return bin_[axis].quotient(place<float>(phase, grid_[axis]).first) * strides_[axis];

@@ -19,7 +19,7 @@ struct BoxOfPoint {
     Box box;
     CUNUFFT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const double x = axis < coordinates.dim ? coordinates.axes[axis][i] : 0;
+      const double x = axis < coordinates.dim ? coordinates.at(axis, i) : 0;
       box[axis] = {x, std::isfinite(x) ? x : std::numeric_limits<double>::infinity()};
     }
     return box;

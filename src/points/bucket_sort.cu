@@ -81,14 +81,17 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
 #pragma unroll
   for (int axis = 0; axis < Dim; ++axis) {
     T x[items];
-    for (int k = 0; k < items; ++k) x[k] = job.coordinates.axes[axis][first + min(item(k), count - 1)];
+    for (int k = 0; k < items; ++k) x[k] = job.coordinates.at(axis, first + min(item(k), count - 1));
 #pragma unroll
     for (int k = 0; k < items; ++k) {
       records[k].set_phase(axis, job.fold(axis, x[k]));
       keys[k] += deal.key.along(axis, records[k].phase(axis));
     }
   }
-  __syncthreads();
+  // Where neighbours mostly share a bucket, their results fill whole sectors in the caller's order already.
+  const int first_bucket = deal.bins.quotient(static_cast<int>(keys[0]));
+  const int changes = __syncthreads_count(first_bucket != __shfl_up_sync(all_lanes, first_bucket, 1));
+  const bool is_tiled = tiled_places != nullptr && changes > threads / 8;
 
   Ticket tickets[items] = {};
   for (int k = 0; k < items; ++k) {
@@ -108,11 +111,12 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
   // A store that fills only a part of a sector is several times slower, so the records are ordered first.
   for (int k = 0; k < items; ++k) {
     records[k].words[0] = deal.offset + first + item(k);
-    if (tiled_places != nullptr && item(k) < count) tiled_places[first + item(k)] = places[k];
+    if (tiled_places != nullptr && item(k) < count)
+      tiled_places[first + item(k)] = is_tiled ? places[k] : item(k);
   }
 #pragma unroll
   for (int word = 0; word < Point::size; ++word) {
-    if (word == 0 && tiled_places != nullptr) continue;
+    if (word == 0 && is_tiled) continue;
     counters.exchange(count, places, [&](int k) -> uint32_t& { return records[k].words[word]; });
   }
 #pragma unroll
@@ -256,7 +260,9 @@ void bucket_sort(const Executor& executor, SortJob<T> job, Binning binning, cons
   const int points = job.coordinates.count, part = round_up(ceil_div(points, buckets.parts), sort_tile);
   const bool is_wide = job.low != std::array<uint32_t*, 3>{};
   binning.groups /= buckets.parts;
-  const auto advance = [&](auto*& array) { array += array != nullptr ? job.coordinates.count : 0; };
+  const auto advance = [&](auto*& array, int64_t stride = 1) {
+    array += array != nullptr ? job.coordinates.count * stride : 0;
+  };
   for (int done = 0; done < points; done += job.coordinates.count) {
     job.coordinates.count = std::min(part, points - done);
     with_dimension(job.coordinates.dim, [&](auto dim) {
@@ -265,7 +271,7 @@ void bucket_sort(const Executor& executor, SortJob<T> job, Binning binning, cons
                                                                      places);
     });
     for (int axis = 0; axis < 3; ++axis) {
-      advance(job.coordinates.axes[axis]);
+      advance(job.coordinates.axes[axis], job.coordinates.stride);
       advance(job.high[axis]);
       advance(job.low[axis]);
     }

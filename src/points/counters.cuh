@@ -6,14 +6,9 @@
 #include <cub/warp/warp_scan.cuh>
 
 #include "device/warp.cuh"
-#include "points/bins.hpp"
+#include "points/tile_block.cuh"
 
 namespace cunufft::tile_block {
-
-inline constexpr int threads = 1024, items = sort_tile / threads;
-
-/// A thread's k-th item of a tile.
-__device__ inline int item(int k) { return k * threads + static_cast<int>(threadIdx.x); }
 
 /// All of a block's threads call these together. Each step but clear() starts with a barrier.
 struct Counters {

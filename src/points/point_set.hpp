@@ -3,9 +3,11 @@
 
 #include <array>
 #include <optional>
+#include <span>
 
 #include "device/buffer.hpp"
 #include "device/complex.hpp"
+#include "points/batch.hpp"
 #include "points/bins.hpp"
 #include "points/phase.hpp"
 
@@ -16,6 +18,16 @@ template <class T>
 struct Coordinates {
   int dim = 0, count = 0;
   std::array<const T*, 3> axes = {};
+  int stride = 1;
+  /// If each transform has its own points: where they start, and then the count. It is on the host.
+  std::span<const int> starts = {};
+
+  /// How many values the transforms before one have at these points.
+  int64_t before(int transform) const {
+    return starts.empty() ? int64_t{transform} * count : starts[transform];
+  }
+
+  CUNUFFT_HOST_DEVICE T at(int axis, int i) const { return axes[axis][int64_t{i} * stride]; }
 };
 
 using Folding = std::array<AxisFold, 3>;
@@ -46,26 +58,54 @@ struct PointsView {
   }
 };
 
+/// What the points' values are multiplied by. Only complex values can have factors.
+template <class T>
+struct Factors {
+  const Complex<T>* values = nullptr;
+  bool in_callers_order = false;  ///< Rather than in stored order.
+  T imaginary_sign = 1;           ///< -1 conjugates them.
+
+  CUNUFFT_HOST_DEVICE Complex<T> operator[](int i) const {
+    const Complex<T> factor = load(values + i);
+    return {factor.re, factor.im * imaginary_sign};
+  }
+};
+
 class PointSet {
  public:
-  PointSet() = default;
-
-  /// Queues the folding, and the sort if there is a binning. It does not wait for the GPU.
+  /// Queues the folding, and the sort if there is a binning. It does not wait for the GPU. The coordinates'
+  /// `starts` must outlive the set.
   template <class T>
   PointSet(const Executor& executor, const Coordinates<T>& coordinates, const Folding& folding,
            const std::optional<Binning>& binning);
 
   const PointsView& view() const { return view_; }
-  int64_t bytes() const { return words_.bytes() + places_.bytes(); }
+  int64_t bytes() const { return words_.bytes() + places_.bytes() + device_starts_.bytes(); }
+
+  /// Of `count` transforms from `first` on.
+  Batch batch(int first, int count) const {
+    if (starts_.empty()) return {count, view_.count};
+    return {count, starts_[first + count] - starts_[first], device_starts_.data() + first};
+  }
+
+  /// The index of a transform's first point.
+  int first_index(int transform) const { return starts_.empty() ? 0 : starts_[transform]; }
 
   /// See Binning::tiled.
   bool is_tiled() const { return places_.data() != nullptr; }
 
-  /// Moves tiled values into the caller's order, and multiplies them by `factors` in that order, if not null.
-  template <class T>
-  void untile(const Executor& executor, const Complex<T>* factors, Complex<T>* values, int batch) const;
+  /// Moves tiled values into the caller's order, and multiplies them by their factors, in that order.
+  template <class V>
+  void untile(const Factors<RealOf<V>>& factors, V* values, int batch) const;
+
+  /// Turns a tiled `order` into the caller's, or back again. Spreading may not move its input, so it needs
+  /// this.
+  void toggle_tiling() const;
 
  private:
+  const Executor& executor_;
+  std::span<const int> starts_;
+  Buffer<int> device_starts_;
   Buffer<uint32_t> words_;
   Buffer<uint16_t> places_;
   PointsView view_{};

@@ -19,14 +19,16 @@ template <class T, int Dim>
 struct MakeKeys {
   SortJob<T> job;
   BinKey key;
+  int sets;
   uint32_t* keys;
   Packed<T, Dim>* packed;
 
   CUNUFFT_HOST_DEVICE void operator()(int i, int) const {
     Packed<T, Dim> point;
     CUNUFFT_UNROLL
-    for (int axis = 0; axis < Dim; ++axis) point.x[axis] = job.coordinates.axes[axis][i];
-    uint32_t sum = key.of_group(i);
+    for (int axis = 0; axis < Dim; ++axis) point.x[axis] = job.coordinates.at(axis, i);
+    uint32_t sum =
+        key.of_group(i) + key.of_set(last_that(sets, [&](int set) { return job.starts[set] <= i; }));
     CUNUFFT_UNROLL
     for (int axis = 0; axis < Dim; ++axis) sum += key.along(axis, job.fold(axis, point.x[axis]));
     keys[i] = sum;
@@ -75,7 +77,8 @@ void radix_sort(const Executor& executor, const SortJob<T>& job, const Binning& 
     const int count = job.coordinates.count;
     const Buffer<Packed<T, Dim>> packed(executor, count);
     const Buffer<uint32_t> keys(executor, count), spare_order(executor, count);
-    for_each(executor, count, 1, MakeKeys<T, Dim>{job, {binning, Dim, count}, keys.data(), packed.data()});
+    for_each(executor, count, 1,
+             MakeKeys<T, Dim>{job, {binning, Dim, count}, binning.sets, keys.data(), packed.data()});
     cub::DoubleBuffer<uint32_t> order(job.order, spare_order.data());
     // The phases are not yet stored, so their first array is free.
     sort_pairs(executor, {keys.data(), job.high[0]}, order, count, binning.key_bits());

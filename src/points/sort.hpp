@@ -9,6 +9,7 @@ namespace cunufft {
 template <class T>
 struct SortJob {
   Coordinates<T> coordinates;
+  const int* starts;  ///< Those of the coordinates, on the device.
   Folding folding;
   uint32_t* order;
   std::array<uint32_t*, 3> high, low;

@@ -9,43 +9,56 @@
 namespace cunufft {
 namespace {
 
-template <class Stencil, class T>
+/// Calls add(cell, term) for the terms of the point in one column and row of the batch.
+template <class Stencil, class V, class Cell, class Add>
+CUNUFFT_HOST_DEVICE void spread_point(const SpreadJob<V>& job, int column, int row, Cell* cells, Add add) {
+  const Slice own = job.batch.slice(column, row, 1);
+  if (own.count <= 0) return;
+  const V strength = job.strength(own.first, own.transform);
+  Stencil(job, job.template phases<Stencil::dim>(own.first), job.grid)
+      .spread(strength, cells + own.transform * job.cell_count, add);
+}
+
+template <class Stencil, class V>
 __global__ __launch_bounds__(loop_threads) void spread_global_kernel(
-    const __grid_constant__ SpreadJob<T> job) {
-  const auto i = static_cast<int>(blockIdx.x * loop_threads + threadIdx.x),
-             transform = static_cast<int>(blockIdx.y);
-  if (i >= job.points.count) return;
-  const Complex<T> strength = job.strength(i, transform);
-  Stencil(job, job.template phases<Stencil::dim>(i), job.grid)
-      .spread(strength, job.cells_of(transform),
-              [](Complex<T>* cell, Complex<T> z) { add_to_global(cell, z); });
+    const __grid_constant__ SpreadJob<V> job) {
+  spread_point<Stencil>(job, static_cast<int>(blockIdx.x * loop_threads + threadIdx.x),
+                        static_cast<int>(blockIdx.y), job.cells,
+                        [](V* cell, V term) { add_to_global(cell, term); });
 }
 
 /// The host adds all of a cell's terms in one chain, so it sums in double.
-template <class Stencil, class T>
-void spread_on_host(const SpreadJob<T>& job) {
-  for (int transform = 0; transform < job.batch; ++transform) {
-    std::vector<Complex<double>> sums(volume(job.grid));
-    for (int i = 0; i < job.points.count; ++i) {
-      Stencil(job, job.template phases<Stencil::dim>(i), job.grid)
-          .spread(job.strength(i, transform), sums.data(),
-                  [](Complex<double>* cell, Complex<T> z) { *cell += z.template as<double>(); });
-    }
-    for (size_t i = 0; i < sums.size(); ++i) job.cells_of(transform)[i] += sums[i].template as<T>();
+struct AddInDouble {
+  template <class Sum, class V>
+  constexpr void operator()(Sum* cell, V term) const {
+    *cell += converted<double>(term);
   }
+};
+
+template <class Stencil, class V>
+void spread_on_host(const SpreadJob<V>& job) {
+  using Sum = decltype(converted<double>(V{}));
+  std::vector<Sum> sums(job.cell_count * job.batch.transforms);
+  for (int row = 0; row < job.batch.rows(); ++row) {
+    for (int column = 0; column < job.batch.columns(1); ++column)
+      spread_point<Stencil>(job, column, row, sums.data(), AddInDouble{});
+  }
+  for (size_t i = 0; i < sums.size(); ++i) job.cells[i] += converted<RealOf<V>>(sums[i]);
 }
 
 }  // namespace
 
-template <class T>
-void spread_global(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job) {
-  with_stencil<T>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
+template <class V>
+void spread_global(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
+  with_stencil<V>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
     if (executor.on_host()) return spread_on_host<Stencil>(job);
-    launch(executor, spread_global_kernel<Stencil, T>,
-           {dim3(ceil_div(job.points.count, loop_threads), job.batch), loop_threads}, job);
+    launch(executor, spread_global_kernel<Stencil, V>,
+           {dim3(ceil_div(job.batch.columns(1), loop_threads), job.batch.rows()), loop_threads}, job);
   });
 }
 
+template void spread_global(const Executor&, const GriddingSettings&, const SpreadJob<Complex<float>>&);
+template void spread_global(const Executor&, const GriddingSettings&, const SpreadJob<Complex<double>>&);
 template void spread_global(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
 template void spread_global(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
 

@@ -6,18 +6,19 @@
 namespace cunufft {
 namespace {
 
-template <class Stencil, class T>
+template <class Stencil, class V>
 __global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
-    const __grid_constant__ SpreadJob<T> job, const __grid_constant__ Tiling tiling) {
+    const __grid_constant__ SpreadJob<V> job, const __grid_constant__ Tiling tiling) {
   constexpr int dim = Stencil::dim;
   struct Point {
     std::array<PhaseWords, dim> phases;
-    Complex<T> strength;
+    V strength;
   };
-  const auto transform = static_cast<int>(blockIdx.y);
-  auto* const tile = shared_memory<Complex<T>>();
-  tiling.for_each_subproblem<dim>(job, [&](const Extents& origin, int first, int end) {
-    tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t) { store(tile + cell, {}); });
+  const Slice slice = tiling.slice_of(job.batch);
+  const int transform = slice.transform;
+  auto* const tile = shared_memory<V>();
+  tiling.for_each_subproblem<dim>(job, slice, [&](const Extents& origin, int first, int end) {
+    tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t) { store(tile + cell, V{}); });
     __syncthreads();
 
     Tiling::for_each_point<dim>(
@@ -26,8 +27,9 @@ __global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
           return Point{job.template phases<dim>(i), job.strength(i, transform)};
         },
         [&](int, const Point& point) {
-          Stencil(job, point.phases, tiling.tile, origin)
-              .spread(point.strength, tile, [](Complex<T>* cell, Complex<T> z) { add_to_shared(cell, z); });
+          Stencil(job, point.phases, tiling.tile, origin).spread(point.strength, tile, [](V* cell, V z) {
+            add_to_shared(cell, z);
+          });
         });
     __syncthreads();
 
@@ -40,14 +42,16 @@ __global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
 
 }  // namespace
 
-template <class T>
-void spread_shared(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job) {
+template <class V>
+void spread_shared(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
   const Tiling tiling(settings);
-  with_stencil<T>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
-    launch(executor, spread_shared_kernel<Stencil, T>, tiling.launch_shape(job), job, tiling);
+  with_stencil<V>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
+    launch(executor, spread_shared_kernel<Stencil, V>, tiling.launch_shape(job), job, tiling);
   });
 }
 
+template void spread_shared(const Executor&, const GriddingSettings&, const SpreadJob<Complex<float>>&);
+template void spread_shared(const Executor&, const GriddingSettings&, const SpreadJob<Complex<double>>&);
 template void spread_shared(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
 template void spread_shared(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
 

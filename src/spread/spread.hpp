@@ -5,17 +5,17 @@
 
 namespace cunufft {
 
-template <class T>
-void spread_global(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job);
+template <class V>
+void spread_global(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job);
 
-template <class T>
-void spread_shared(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job);
+template <class V>
+void spread_shared(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job);
 
-template <class T>
-void spread_window_fma(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job);
+template <class V>
+void spread_window_fma(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job);
 
-template <class T>
+template <class V>
 void spread_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const SpreadJob<T>& job);
+                          const SpreadJob<V>& job);
 
 }  // namespace cunufft

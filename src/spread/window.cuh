@@ -11,26 +11,27 @@ namespace cunufft {
 ///   flush(slot, j, i, cell)           adds one of the lane's cells to the grid, and clears it.
 template <class W, class Sums>
 __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
-    const __grid_constant__ SpreadJob<typename W::Real> job, const __grid_constant__ WindowWalk walk) {
-  using T = typename W::Real;
+    const __grid_constant__ SpreadJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
+  using V = typename W::Value;
   const Stage<W> stage(walk);
-  const Share<W> share(walk, job);
+  const Share<W> share(walk, job.batch);
+  if (share.count <= 0) return;
   const bool has_work = share.has_transform(W::own_transform());
   Sums sums{};
   Cursor<W, typename Sums::Lane> cursor(job.grid, stage.depth());
-  Complex<T>* const cells = opaque(job.cells_of(share.transform(W::own_transform())));
+  V* const cells = opaque(job.cells_of(share.transform_at(W::own_transform())));
   const auto retire = [&](int planes) {
     cursor.for_each_cell(0, planes, cells,
-                         [&](int slot, int j, int i, Complex<T>* cell) { sums.flush(slot, j, i, cell); });
+                         [&](int slot, int j, int i, V* cell) { sums.flush(slot, j, i, cell); });
   };
 
   // Loads run one round ahead of their use, and the index that a strength's load depends on runs two.
   std::array<PhaseWords, W::dim> phases;
-  Complex<T> strengths[W::transforms];
+  V strengths[W::transforms];
   int index = job.points.index(share.point(0));
   const auto fetch = [&](int done) {
     phases = job.template phases<W::dim>(share.point(done));
-    for (int k = 0; k < W::transforms; ++k) strengths[k] = load(job.values_of(share.transform(k)) + index);
+    for (int k = 0; k < W::transforms; ++k) strengths[k] = load(job.values_of(share.transform_at(k)) + index);
     index = job.points.index(share.point(done + stage.capacity()));
   };
   if (stage.thread_has_row()) fetch(0);
@@ -40,7 +41,7 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
     if (stage.thread_has_row()) {
       stage.put(job, phases);
       for (int k = 0; k < W::transforms; ++k) {
-        store(reinterpret_cast<Complex<T>*>(stage.value(static_cast<int>(threadIdx.x), k)),
+        store(reinterpret_cast<V*>(stage.value(static_cast<int>(threadIdx.x), k)),
               job.with_factor(share.point(done), strengths[k]));
       }
       fetch(done + stage.capacity());
@@ -61,10 +62,10 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   if (has_work) retire(stage.depth());
 }
 
-template <template <class> class Sums, bool tensor, class T>
-void spread_window(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job) {
-  const WindowWalk walk(settings, job.points.count, job.batch);
-  with_window<Direction::spread, T, tensor>(settings.window, [&]<class W>(W) {
+template <template <class> class Sums, bool tensor, class V>
+void spread_window(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
+  const WindowWalk walk(settings, job.batch);
+  with_window<Direction::spread, V, tensor>(settings.window, [&]<class W>(W) {
     launch(executor, spread_window_kernel<W, Sums<W>>, walk.launch, job, walk);
   });
 }

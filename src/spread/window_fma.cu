@@ -9,36 +9,37 @@ namespace {
 template <class W>
 struct FmaSums {
   using T = typename W::Real;
+  using V = typename W::Value;
   using Lane = FmaLane<W>;
 
-  Complex<T> sums[Lane::slots][Lane::rows];
+  V sums[Lane::slots][Lane::rows];
 
   __device__ void add(const Stage<W>& stage, int first, int end) {
 #pragma unroll 2
     for (int point = first + Lane::point(); point < end; point += Lane::points_at_once) {
       const typename Lane::Weights weights(stage.row(point));
-      const Complex<T> along_x = load(reinterpret_cast<const Complex<T>*>(stage.value(point))) * weights.x;
+      const V along_x = load(reinterpret_cast<const V*>(stage.value(point))) * weights.x;
 #pragma unroll
       for (int j = 0; j < Lane::rows; ++j) {
-        const Complex<T> across = along_x * weights.y[j];
+        const V across = along_x * weights.y[j];
 #pragma unroll
         for (int slot = 0; slot < Lane::slots; ++slot) sums[slot][j] += across * weights.z[slot];
       }
     }
   }
 
-  __device__ void flush(int slot, int j, int, Complex<T>* cell) {
-    flush_to_global(cell, sums[slot][j].re, sums[slot][j].im);
-  }
+  __device__ void flush(int slot, int j, int, V* cell) { flush_to_global(cell, sums[slot][j]); }
 };
 
 }  // namespace
 
-template <class T>
-void spread_window_fma(const Executor& executor, const GriddingSettings& settings, const SpreadJob<T>& job) {
+template <class V>
+void spread_window_fma(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
   spread_window<FmaSums, false>(executor, settings, job);
 }
 
+template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<Complex<float>>&);
+template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<Complex<double>>&);
 template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
 template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
 

@@ -11,19 +11,19 @@ namespace {
 template <class W>
 struct TensorSums {
   using T = typename W::Real;
-
+  using V = typename W::Value;
   using Core = TensorCore<T, W::arithmetic>;
-  static constexpr int depth = Core::depth, column_tiles = W::x / 4;
+  static constexpr int depth = Core::depth, parts = W::parts, column_tiles = W::x * parts / 8;
 
-  // A product's 8 columns are the scalars of 4 cells, ordered so that each atomic instruction covers
-  // adjacent bytes. Floats are added as (re, im) pairs, and a lane has one cell. Doubles are added singly,
-  // and a lane has the same part of two cells.
+  // A product's 8 columns are 8 adjacent scalars of the grid, ordered so that each atomic instruction covers
+  // adjacent bytes. Floats are added in pairs, and a lane has one pair. Doubles are added singly, and a lane
+  // has two that are 4 apart.
   static constexpr bool adds_pairs = std::is_same_v<T, float>;
   __device__ static int scalar(int column) { return adds_pairs ? column : column / 2 + 4 * (column % 2); }
 
   struct Lane : TensorLane<W> {
     static constexpr int columns = adds_pairs ? column_tiles : 2 * column_tiles;
-    __device__ static int x(int i) { return adds_pairs ? 4 * i + Lane::t() : 2 * i + Lane::t() / 2; }
+    __device__ static int x(int i) { return (adds_pairs ? 2 : 1) * (4 * i + Lane::t()) / parts; }
   };
 
   /// A product covers two tiles of rows.
@@ -31,7 +31,7 @@ struct TensorSums {
   T sums[row_tiles / 2][column_tiles][4];
 
   __device__ void add(const Stage<W>& stage, int first, int end) {
-    const int cell = scalar(Lane::g()) / 2, part = scalar(Lane::g()) % 2;
+    const int cell = scalar(Lane::g()) / parts, part = scalar(Lane::g()) % parts;
     stage.template for_each_group<4 * depth>(first, end, [&](int base, auto is_new) {
       typename Core::Element b[column_tiles][depth];
       typename Lane::Weights weights[depth];
@@ -42,7 +42,7 @@ struct TensorSums {
         weights[h].read(stage.row(point));
 #pragma unroll
         for (int i = 0; i < column_tiles; ++i)
-          b[i][h] = Core::right(stage.row(point)[4 * i + cell] * strength);
+          b[i][h] = Core::right(stage.row(point)[8 / parts * i + cell] * strength);
       }
 #pragma unroll
       for (int pair = 0; pair < row_tiles / 2; ++pair) {
@@ -58,24 +58,29 @@ struct TensorSums {
     });
   }
 
-  __device__ void flush(int slot, int j, int i, Complex<T>* cell) {
+  __device__ void flush(int slot, int j, int i, V* cell) {
     const int tile = slot * Lane::rows + j, half = 2 * (tile % 2);
     if constexpr (adds_pairs) {
-      flush_to_global(cell, sums[tile / 2][i][half], sums[tile / 2][i][half + 1]);
+      flush_to_global(reinterpret_cast<Complex<T>*>(cell), sums[tile / 2][i][half],
+                      sums[tile / 2][i][half + 1]);
     } else {
-      flush_to_global(&cell->re + Lane::t() % 2, sums[tile / 2][i / 2][half + i % 2]);
+      flush_to_global(reinterpret_cast<T*>(cell) + Lane::t() % parts, sums[tile / 2][i / 2][half + i % 2]);
     }
   }
 };
 
 }  // namespace
 
-template <class T>
+template <class V>
 void spread_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const SpreadJob<T>& job) {
+                          const SpreadJob<V>& job) {
   spread_window<TensorSums, true>(executor, settings, job);
 }
 
+template void spread_window_tensor(const Executor&, const GriddingSettings&,
+                                   const SpreadJob<Complex<float>>&);
+template void spread_window_tensor(const Executor&, const GriddingSettings&,
+                                   const SpreadJob<Complex<double>>&);
 template void spread_window_tensor(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
 template void spread_window_tensor(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
 

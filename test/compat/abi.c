@@ -1,6 +1,7 @@
 /* The public structs' layouts, which released programs depend on. Compiling this as C99 is the test. */
 #include <cufinufft.h>
 #include <cunufft.h>
+#include <cunufft_solver.h>
 #include <stddef.h>
 
 #define SIZE(type, bytes) typedef char type##_size[sizeof(type) == (bytes) ? 1 : -1]
@@ -34,6 +35,27 @@ SHARED_OPTION(gpu_np, 76, 4);
 SHARED_OPTION(debug, 80, 4);
 FIELD(cunufft_opts, kernel_width, 84, 4);
 FIELD(cunufft_opts, gpu_no_tensor_cores, 88, 4);
+FIELD(cunufft_opts, kind, 92, 4);
+FIELD(cunufft_opts, scale, 96, 8);
+FIELD(cunufft_opts, point_stride, 104, 4);
+FIELD(cunufft_opts, target_stride, 108, 4);
+FIELD(cunufft_opts, plan_adjoint, 112, 4);
+
+SIZE(cunufft_solve_opts, 128);
+FIELD(cunufft_solve_opts, lambda, 0, 8);
+FIELD(cunufft_solve_opts, tolerance, 8, 8);
+FIELD(cunufft_solve_opts, max_iterations, 16, 4);
+FIELD(cunufft_solve_opts, regularizer, 20, 4);
+FIELD(cunufft_solve_opts, use_guess, 24, 4);
+FIELD(cunufft_solve_opts, progress, 32, 8);
+FIELD(cunufft_solve_opts, sum_over_shares, 40, 8);
+FIELD(cunufft_solve_opts, context, 48, 8);
+
+SIZE(cunufft_solve_report, 64);
+FIELD(cunufft_solve_report, outcome, 0, 4);
+FIELD(cunufft_solve_report, iterations, 4, 4);
+FIELD(cunufft_solve_report, residual, 8, 8);
+FIELD(cunufft_solve_report, normal, 16, 4);
 
 SIZE(cunufft_plan_info, 256);
 FIELD(cunufft_plan_info, type, 0, 4);

@@ -1,8 +1,12 @@
 # cmake -DNM=... -DLIBRARY=... -P exports.cmake: fails unless the library exports exactly the public API.
 cmake_minimum_required(VERSION 3.25)
 
-set(expected cufinufft_default_opts cunufft_default_opts cunufft_get_info cunufftf_get_info
+set(expected cufinufft_default_opts cunufft_default_opts cunufft_default_solve_opts
              cunufft_release_caches cunufft_version cunufft_status_string cunufft_last_error)
+foreach(name get_info setpts_each execute_adjoint set_stream density_weights
+             solver_make solver_setpts solver_apply solver_solve solver_destroy)
+  list(APPEND expected cunufft_${name} cunufftf_${name})
+endforeach()
 foreach(prefix cunufft cunufftf cufinufft cufinufftf)
   foreach(step makeplan setpts execute destroy)
     list(APPEND expected ${prefix}_${step})
