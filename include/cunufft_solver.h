@@ -130,8 +130,8 @@ int cunufftf_solver_destroy(cunufftf_solver solver);
 /** Writes M density compensation weights, after `iterations` steps of Pipe and Menon's method: 10 to 30 are
  *  usual. Each is about the fraction of the period's volume that its point stands for, so that A^H W A is
  *  near the identity where the points are dense enough for `modes`. Of `opts`, only the device, the
- *  stream and point_stride matter. It does not wait for the GPU, so a coordinate that is not finite gives
- * NaN. */
+ *  stream and point_stride matter. It does not wait for the GPU, so a coordinate that is not finite
+ *  gives NaN. */
 int cunufft_density_weights(int dim, const int64_t* modes, int64_t M, const double* x, const double* y,
                             const double* z, int iterations, double* weights, const cunufft_opts* opts);
 int cunufftf_density_weights(int dim, const int64_t* modes, int64_t M, const float* x, const float* y,

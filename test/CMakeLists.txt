@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp operators/*_test.cpp)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_executable(cunufft-tests ${test_sources} ${support_sources})
 target_compile_features(cunufft-tests PRIVATE cxx_std_20)
@@ -16,23 +16,26 @@ set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O2)
 # for each device. The label `gpu` marks all that need one.
 add_test(NAME unit COMMAND cunufft-tests --gtest_filter=-*/Host*:*/Gpu*)
 
-function(add_shards label filter count)
+function(add_shards labels filter count)
+  string(JOIN - label ${labels})
   math(EXPR last "${count} - 1")
   foreach(shard RANGE ${last})
     add_test(NAME ${label}-${shard} COMMAND cunufft-tests --gtest_filter=${filter})
     set_tests_properties(${label}-${shard} PROPERTIES
-      LABELS ${label}
+      LABELS "${labels}"
       ENVIRONMENT "GTEST_TOTAL_SHARDS=${count};GTEST_SHARD_INDEX=${shard}"
       SKIP_REGULAR_EXPRESSION "Device missing")
   endforeach()
 endfunction()
 if(CUNUFFT_SANITIZE)
   # These sweeps take most of the time, and run the same code as the rest.
-  string(JOIN : sweeps -Accuracy.Meets* Accuracy.Forced* Accuracy.Holds* Accuracy.Clustered* Accuracy.Both*
-         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/*)
+  string(JOIN : sweeps Accuracy.Meets* Accuracy.Forced* Accuracy.Holds* Accuracy.Clustered* Accuracy.Both*
+         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/* *.OfGridding/*3d* *.OfTheLineFft/*3d*)
 endif()
-add_shards(host */Host*${sweeps} 2)
-add_shards(gpu */Gpu*-Large.* 4)
+add_shards(host */Host*-Operators*:${sweeps} 2)
+add_shards(gpu */Gpu*-Operators*:Large.* 4)
+add_shards("operators;host" Operators*/Host*-${sweeps} 1)
+add_shards("operators;gpu" Operators*/Gpu* 1)
 
 # These fill the GPU's memory or measure it.
 gtest_discover_tests(cunufft-tests TEST_FILTER Large.* NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST

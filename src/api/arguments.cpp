@@ -262,8 +262,7 @@ void check_array(const Executor& executor, const char* name, const void* array, 
     if (!executor.properties().reads_pageable_memory)
       refuse(" is pageable host memory or no memory at all, which the GPU cannot read");
   } else if (attributes.device != executor.device && attributes.devicePointer == nullptr) {
-    refuse(" is on device ", attributes.device, ", which the plan's device ", executor.device,
-           " cannot read");
+    refuse(" is on device ", attributes.device, ", which device ", executor.device, " cannot read");
   }
 }
 

@@ -65,7 +65,7 @@ void Executor::copy(void* to, const void* from, size_t bytes) const {
 }
 
 void Executor::synchronize() const {
-  if (!on_host()) check(cudaStreamSynchronize(stream), "waiting for the plan's stream");
+  if (!on_host()) check(cudaStreamSynchronize(stream), "waiting for the stream");
 }
 
 void Executor::move_to(cudaStream_t next) {

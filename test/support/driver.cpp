@@ -12,8 +12,7 @@ const Real* reals(const void* array) {
 }
 
 template <class Real, class Setpts, class Handle>
-int call_setpts(Setpts setpts, Handle plan, int64_t count, const Axes& x, int64_t target_count,
-                const Axes& s) {
+int call_setpts(Setpts setpts, Handle plan, auto count, const Axes& x, auto target_count, const Axes& s) {
   return setpts(plan, count, reals<Real>(x[0]), reals<Real>(x[1]), reals<Real>(x[2]), target_count,
                 reals<Real>(s[0]), reals<Real>(s[1]), reals<Real>(s[2]));
 }
@@ -80,6 +79,21 @@ int Plan::setpts(int64_t count, const Axes& points, int64_t target_count, const 
 
 int Plan::execute(void* c, void* f) {
   return single_ ? cunufftf_execute(single_plan_, c, f) : cunufft_execute(double_plan_, c, f);
+}
+
+int Plan::setpts_each(const int64_t* counts, const Axes& points, const int64_t* target_counts,
+                      const Axes& targets) {
+  return single_
+             ? call_setpts<float>(cunufftf_setpts_each, single_plan_, counts, points, target_counts, targets)
+             : call_setpts<double>(cunufft_setpts_each, double_plan_, counts, points, target_counts, targets);
+}
+
+int Plan::set_stream(cudaStream_t stream) {
+  return single_ ? cunufftf_set_stream(single_plan_, stream) : cunufft_set_stream(double_plan_, stream);
+}
+
+int Plan::execute_adjoint(void* c, void* f) {
+  return single_ ? cunufftf_execute_adjoint(single_plan_, c, f) : cunufft_execute_adjoint(double_plan_, c, f);
 }
 
 int Plan::destroy() {

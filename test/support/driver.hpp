@@ -46,6 +46,10 @@ class Plan {
   int setpts(const Arrays& arrays) {
     return setpts(arrays.shape().points, arrays.points(), arrays.shape().targets, arrays.targets());
   }
+  int setpts_each(const int64_t* counts, const Axes& points, const int64_t* target_counts = nullptr,
+                  const Axes& targets = {});
+  int set_stream(cudaStream_t stream);
+  int execute_adjoint(void* c, void* f);
   int execute(void* c, void* f);
   int execute(const Arrays& arrays) { return execute(arrays.c(), arrays.f()); }
   int destroy();

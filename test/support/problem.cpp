@@ -21,7 +21,7 @@ constexpr int64_t sampled_outputs = 512;
 constexpr int64_t most_modes_to_sum_in_full = 30 * sampled_outputs;
 
 double rounded(double value, Precision precision) {
-  const auto narrow = static_cast<float>(value);
+  const volatile auto narrow = static_cast<float>(value);  // Or GCC 12 vectorises the round trip away.
   return precision == Precision::float32 ? narrow : value;
 }
 

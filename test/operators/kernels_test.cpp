@@ -1,0 +1,177 @@
+// The kernels and candidates that only the adjoint, real data or per-transform points reach, and the line
+// FFT.
+#include <set>
+
+#include "plan/gridding_choices.hpp"
+#include "plan/plan.hpp"
+#include "plan/planner.hpp"
+#include "support/fixture.hpp"
+#include "support/operator.hpp"
+
+namespace cunufft::test {
+namespace {
+
+class KernelTest : public DeviceTest {
+ protected:
+  /// Runs the candidates for which keep(settings) holds, which may alter them.
+  void run_candidates(const Operator& map, double tol, const Constraints& forced,
+                      const std::function<bool(Settings&)>& keep) {
+    map.drawn.shape.single() ? run_as<float>(map, tol, forced, keep) : run_as<double>(map, tol, forced, keep);
+  }
+
+  static Executor executor() { return {on_gpu() ? 0 : CUNUFFT_DEVICE_HOST}; }
+
+ private:
+  template <class T>
+  void run_as(const Operator& map, double tol, const Constraints& forced,
+              const std::function<bool(Settings&)>& keep) {
+    const Case& shape = map.drawn.shape;
+    cunufft::Problem asked = {.type = shape.type,
+                              .dim = shape.dim(),
+                              .is_double = !shape.single(),
+                              .tol = tol,
+                              .transforms = shape.ntransf,
+                              .forced = forced,
+                              .kind = static_cast<Kind>(map.drawn.kind),
+                              .plans_adjoint = map.drawn.plan_adjoint != 0};
+    if (shape.type != 3) std::ranges::copy(shape.modes, asked.modes.begin());
+    const auto coordinates = [&](const Points& points, const StoredPoints& stored,
+                                 const std::vector<int>& starts) {
+      Coordinates<T> all = {shape.dim(),
+                            static_cast<int>(points[0].size()),
+                            {},
+                            map.drawn.interleaved ? shape.dim() + 1 : 1,
+                            starts};
+      std::ranges::transform(stored.axes, all.axes.begin(),
+                             [](auto* axis) { return static_cast<const T*>(axis); });
+      return all;
+    };
+    cunufft::Plan<T> plan({executor(), asked, shape.iflag, shape.modeord == 1});
+    plan.set_points(coordinates(map.points, map.stored_points, map.point_starts),
+                    coordinates(map.targets, map.stored_targets, map.target_starts));
+    for (Settings& settings : candidates(plan.problem(), executor().properties())) {
+      if (!keep(settings)) continue;
+      plan.use(settings);
+      const double bound = worst_case_factor * std::max(settings.error, shape.single() ? 3e-6 : 2e-13);
+      const std::string fault =
+          map.fault_in([&](void* c, void* f, bool back) { plan.execute(c, f, back); }, bound, 4 * bound);
+      const auto& [forward, adjoint, kernel] = settings.points;
+      if (!fault.empty()) {
+        expect_none(format("%s | methods %d, %d windows %d, %d warps %d, %d w=%d grid=%d pruning=%d",
+                           fault.c_str(), static_cast<int>(forward.method), static_cast<int>(adjoint.method),
+                           forward.window, adjoint.window, forward.warps, adjoint.warps, forward.kernel.width,
+                           forward.grid[0], static_cast<int>(settings.pruning)));
+      }
+    }
+  }
+};
+
+class OperatorsEveryKernel : public KernelTest {};
+INSTANTIATE_TEST_SUITE_P(, OperatorsEveryKernel, testing::ValuesIn(each_kind({1, 2})),
+                         testing::PrintToStringParamName());
+
+// Each candidate is run with its own adjoint, on complex data for each transform and on real data.
+TEST_P(OperatorsEveryKernel, OfGridding) {
+  std::set<int> windows;
+  for (const bool is_real : {false, true}) {
+    for (const bool dense : {false, true}) {
+      OperatorCase drawn = {usual_case(), is_real ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_COMPLEX};
+      drawn.shape.points = dense ? 200 : 45;
+      drawn.shape.layout = dense ? Layout::clustered : Layout::uniform;
+      drawn.shape.ntransf = 2;
+      if (is_real != dense) drawn.point_counts = {drawn.shape.points, 7};
+      const Operator map(device(), drawn);
+
+      std::set<std::tuple<Method, bool, int, int>> done;
+      const auto is_new = [&](Settings& settings) {
+        GriddingSettings& gridding = settings.points.forward;
+        const bool is_window = gridding.method == Method::register_window,
+                   has_exact = is_real && drawn.shape.type == 2;
+        const int width = gridding.kernel.width, size = is_window   ? gridding.warps
+                                                        : has_exact ? width
+                                                                    : width > 7;
+        if (is_window && dense) gridding.share = 2 * gridding.staged;
+        if (is_window) windows.insert(gridding.window);
+        settings.pruning = dense && gridding.dim > 1 ? Pruning::slabs : Pruning::none;
+        return done.emplace(gridding.method, gridding.sorted, gridding.window, size).second;
+      };
+      for (int i = min_width; i <= max_width; ++i) {
+        const int width = dense ? i : min_width + max_width - i;
+        run_candidates(map, 1, {.upsampling = 2, .width = width}, is_new);
+        run_candidates(map, 1,
+                       {.method = Method::shared_memory,
+                        .bin = {6, 4, 3},
+                        .subproblem = 70,
+                        .upsampling = 2,
+                        .width = width},
+                       is_new);
+      }
+    }
+  }
+
+  const DeviceProperties& gpu = executor().properties();
+  const Case shape = usual_case();
+  const bool has_tensor_cores = gpu.architecture >= 80 && (shape.single() || gpu.double_slowdown <= 4);
+  for (int index = 0; index < std::ssize(window_shapes) && on_gpu(); ++index) {
+    const WindowShape& window = window_shapes[index];
+    const bool applies = (window.direction == Direction::spread) == (shape.type == 1) &&
+                         window.dim == shape.dim() && window.element == Element{!shape.single(), true} &&
+                         (window.arithmetic == Arithmetic::fma || has_tensor_cores);
+    EXPECT_TRUE(!applies || windows.contains(index)) << "window " << index;
+  }
+}
+
+// Spreading from tiled points, with real values and with type 3's factors, in random and in sorted order.
+TEST_P(OperatorsEveryKernel, OfTiles) {
+  for (const Layout layout : {Layout::uniform, Layout::ascending}) {
+    OperatorCase drawn = {usual_case(), GetParam().type == 2 ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_COMPLEX};
+    Case& shape = drawn.shape;
+    shape.type = GetParam().type == 2 ? 2 : 3;
+    shape.modes.assign(shape.dim(), shape.dim() == 1 ? 40 : 5);
+    shape.layout = layout;
+    shape.points = shape.targets = 5;
+    (shape.type == 2 ? shape.points : shape.targets) = on_gpu() ? 2 * sort_tile + 77 : 100;
+    drawn.interleaved = true;
+    bool is_first = true;
+    run_candidates(Operator(device(), drawn), usual_tol(), {.method = Method::global_memory, .upsampling = 3},
+                   [&](Settings& settings) {
+                     (shape.type == 2 ? settings.points : settings.targets).forward.tiled = true;
+                     return std::exchange(is_first, false);
+                   });
+  }
+}
+
+// The host device never picks it, but runs the same steps.
+TEST_P(OperatorsEveryKernel, OfTheLineFft) {
+  const int dim = GetParam().dim;
+  std::vector<Extents> grids = {{96, 64, 64}};
+  if (dim == 2) grids = {{64, 160}, {192, 96}};
+  if (dim == 1) grids.clear();
+  for (int length = line_length(1); dim == 1 && length > 0; length = line_length(length + 1))
+    grids.push_back({length});
+
+  for (const int kind :
+       {CUNUFFT_KIND_COMPLEX, GetParam().type == 1 ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_SINE}) {
+    for (Extents grid : grids) {
+      if (kind != CUNUFFT_KIND_COMPLEX) grid[0] *= 2;
+      std::fill(grid.begin() + dim, grid.end(), 1);
+      OperatorCase drawn = {usual_case(), kind};
+      Case& shape = drawn.shape;
+      shape.points = 12;
+      shape.modeord = shape.type - 1;
+      shape.ntransf = dim == 3 ? 1 : 3;
+      for (int axis = 0; axis < dim; ++axis)
+        shape.modes[axis] = grid[axis] / (dim == 3 || kind == CUNUFFT_KIND_SINE ? 4 : 2) - axis % 2;
+      bool is_first = true;
+      run_candidates(Operator(device(), drawn), shape.single() ? 1e-5 : 1e-11,
+                     {.method = Method::global_memory, .upsampling = 2}, [&](Settings& settings) {
+                       settings.points.forward.grid = settings.points.adjoint.grid = grid;
+                       settings.pruning = Pruning::lines;
+                       return std::exchange(is_first, false);
+                     });
+    }
+  }
+}
+
+}  // namespace
+}  // namespace cunufft::test
