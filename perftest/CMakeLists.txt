@@ -2,8 +2,8 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(cunufft-perftest
-  arguments.cpp case.cpp compare.cpp device.cpp json.cpp library.cpp main.cpp measure.cpp problem.cu
-  suites.cpp table.cpp)
+  arguments.cpp case.cpp compare.cpp device.cpp json.cpp library.cpp main.cpp measure.cpp operators.cpp
+  problem.cu scan.cu sense.cpp suites.cpp table.cpp)
 target_link_libraries(cunufft-perftest PRIVATE
   cunufft::cunufft CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_target_properties(cunufft-perftest PROPERTIES
@@ -14,8 +14,9 @@ set_target_properties(cunufft-perftest PROPERTIES
 target_compile_options(cunufft-perftest PRIVATE
   "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-Wall;-Wextra>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;-Xcompiler=-fPIC,-ffp-contract=off>")
-# Arguments, JSON and one regex: their headers take long to optimise, and nothing in them is timed.
-set_source_files_properties(arguments.cpp json.cpp main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# Nothing in these is timed, and optimising them would take most of their compile time.
+set_source_files_properties(arguments.cpp case.cpp compare.cpp json.cpp main.cpp suites.cpp table.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
 if(CUNUFFT_INSTALL)
   install(TARGETS cunufft-perftest)
 endif()
@@ -42,6 +43,15 @@ perftest_expect(settings 0 "GM w=9 60x60" --modes 20x20 --method gm --upsampfac 
 perftest_expect(forced 0 "forced: method .*over_forced [0-9]" --modes 16x16 --forced)
 perftest_expect(against 0 "peer: defaults.*peer tuned: .*vs_tuned_one_shot [0-9]"
                 --modes 16x16 --against $<TARGET_FILE:cunufft>)
+foreach(kind IN ITEMS real cosine sine)
+  perftest_expect(${kind} 0 "2d2 f32 10x7 .* x2 ${kind}" --type 2 --modes 10x7 --batch 2 --kind ${kind})
+endforeach()
+perftest_expect(operators 0 "real_grid_saving: .*each_vs_loop: .*planned_adjoint_vs_plan: "
+                --suite operators --only "3d1 f32 256.*real|own-points|2d. .*radial")
+perftest_expect(sense 0 "2d2 .*peer .*toeplitz_vs_peer [0-9].*pair_vs_peer_with_setpts [0-9]"
+                --suite sense --only 2d --against $<TARGET_FILE:cunufft>)
+perftest_expect(inaccurate_operator 1 "INACCURATE" --suite operators --only own-points --method gm --width 2)
+perftest_expect(no_counterpart 2 "--against: cuFINUFFT has no" --kind real --against missing.so)
 perftest_expect(inaccurate 1 "INACCURATE" --modes 100 --method gm --width 2)
 perftest_expect(refused 2 "makeplan returned 8: .*upsampfac" --modes 100 --upsampfac 0.5)
 perftest_expect(bad_count 2 "--points: 2.5 is not a whole number" --points 2.5)

@@ -35,6 +35,7 @@ struct CaseOptions {
   std::optional<double> points, tol;
   std::string precision = "single";
   std::string layout = "uniform";
+  std::string kind = "complex";
   int batch = 1;
 
   void add_to(CLI::App& group) {
@@ -60,6 +61,9 @@ struct CaseOptions {
     group.add_option("--layout", layout, "Where the points lie")
         ->check(CLI::IsMember(layouts_by_name()))
         ->capture_default_str();
+    group.add_option("--kind", kind, "What the data are, in types 1 and 2")
+        ->check(CLI::IsMember(kinds_by_name()))
+        ->capture_default_str();
   }
 
   [[nodiscard]] Case make_case() const {
@@ -71,13 +75,15 @@ struct CaseOptions {
                                  "an array would have more than 1e12 values");
     }
     if (tol && !(*tol > 0 && *tol < 1)) throw CLI::ValidationError("--tol", "must be between 0 and 1");
+    if (type == 3 && kind != "complex") throw CLI::ValidationError("--kind", "type 3 is always complex");
     return {{modes.begin(), modes.end()},
             static_cast<int64_t>(point_count),
             single ? Precision::f32 : Precision::f64,
             tol.value_or(single ? 1e-5 : 1e-9),
             layouts_by_name().at(layout),
             batch,
-            type};
+            type,
+            kinds_by_name().at(kind)};
   }
 };
 
@@ -130,6 +136,12 @@ Arguments parse_arguments(int argc, char** argv) {
       if (app.count("--suite") > 0)
         throw CLI::ValidationError("--suite", "its cases are fixed; choose among them with --only");
       arguments.single = single.make_case();
+    }
+    if (app.count("--against") > 0 && (arguments.suite == "operators" || single.kind != "complex")) {
+      throw CLI::ValidationError("--against", "cuFINUFFT has no counterpart of these transforms");
+    }
+    if (request.forced && (arguments.suite == "operators" || arguments.suite == "sense")) {
+      throw CLI::ValidationError("--forced", "does not apply to --suite " + arguments.suite);
     }
   } catch (const CLI::ParseError& error) {
     std::exit(app.exit(error) == 0 ? EXIT_SUCCESS : failed);

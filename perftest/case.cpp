@@ -8,6 +8,15 @@
 #include "format.hpp"
 
 namespace perftest {
+namespace {
+
+template <class Value>
+std::string key_of(const std::map<std::string, Value>& names, Value value) {
+  return std::find_if(names.begin(), names.end(), [&](const auto& entry) { return entry.second == value; })
+      ->first;
+}
+
+}  // namespace
 
 const std::map<std::string, Layout>& layouts_by_name() {
   static const std::map<std::string, Layout> layouts{{"uniform", Layout::uniform},
@@ -18,12 +27,15 @@ const std::map<std::string, Layout>& layouts_by_name() {
   return layouts;
 }
 
-std::string name(Layout layout) {
-  const auto& layouts = layouts_by_name();
-  return std::find_if(layouts.begin(), layouts.end(),
-                      [&](const auto& entry) { return entry.second == layout; })
-      ->first;
+const std::map<std::string, Kind>& kinds_by_name() {
+  static const std::map<std::string, Kind> kinds{
+      {"complex", Kind::complex}, {"real", Kind::real}, {"cosine", Kind::cosine}, {"sine", Kind::sine}};
+  return kinds;
 }
+
+std::string name(Layout layout) { return key_of(layouts_by_name(), layout); }
+
+std::string name(Kind kind) { return key_of(kinds_by_name(), kind); }
 
 std::string name(Precision precision) { return precision == Precision::f32 ? "f32" : "f64"; }
 
@@ -37,6 +49,11 @@ int64_t Case::mode_count() const {
   return std::accumulate(modes.begin(), modes.end(), int64_t{1}, std::multiplies<>());
 }
 
+int64_t Case::frequency_count() const {
+  if (type == 3) return points;
+  return kind == Kind::real ? mode_count() / modes[0] * (modes[0] / 2 + 1) : mode_count();
+}
+
 double Case::error_bound() const {
   // For type 3, N is max|x| max|t|, and the floors are four times as high.
   const auto longest_axis = static_cast<double>(*std::max_element(modes.begin(), modes.end()));
@@ -46,9 +63,13 @@ double Case::error_bound() const {
 }
 
 std::string Case::name() const {
-  return format("%dd%d %s %s M=%.2g %.0e %s%s", dim(), type, perftest::name(precision).c_str(),
-                shape_name(modes).c_str(), static_cast<double>(points), tol, perftest::name(layout).c_str(),
-                batch > 1 ? format(" x%d", batch).c_str() : "");
+  std::string text =
+      format("%dd%d %s %s M=%.2g %.0e %s", dim(), type, perftest::name(precision).c_str(),
+             shape_name(modes).c_str(), static_cast<double>(points), tol, perftest::name(layout).c_str());
+  if (batch > 1) text += format(" x%d", batch);
+  if (kind != Kind::complex) text += " " + perftest::name(kind);
+  if (own_points) text += " own-points";
+  return text;
 }
 
 }  // namespace perftest

@@ -19,7 +19,12 @@ enum class Layout {
   sorted,     // uniform, and ordered by cell of the mode grid
 };
 
+/// In the order of the CUNUFFT_KIND_ values.
+enum class Kind { complex, real, cosine, sine };
+
 const std::map<std::string, Layout>& layouts_by_name();
+const std::map<std::string, Kind>& kinds_by_name();
+std::string name(Kind kind);
 std::string name(Layout layout);
 std::string name(Precision precision);
 
@@ -35,12 +40,20 @@ struct Case {
   Layout layout = Layout::uniform;
   int batch = 1;
   int type = 1;
+  Kind kind = Kind::complex;
+  bool own_points = false;  // each transform has `points` of its own
+  int sign = +1;
 
   [[nodiscard]] int dim() const { return static_cast<int>(modes.size()); }
   [[nodiscard]] int64_t real_bytes() const { return precision == Precision::f32 ? 4 : 8; }
   [[nodiscard]] int64_t mode_count() const;
   /// The length of f for one transform.
-  [[nodiscard]] int64_t frequency_count() const { return type == 3 ? points : mode_count(); }
+  [[nodiscard]] int64_t frequency_count() const;
+  /// The length of x, y and z.
+  [[nodiscard]] int64_t coordinate_count() const { return own_points ? points * batch : points; }
+  /// Reals in each value of c, which are those in a cell of the fine grid too, and in each value of f.
+  [[nodiscard]] int c_parts() const { return kind == Kind::complex ? 2 : 1; }
+  [[nodiscard]] int f_parts() const { return kind == Kind::complex || kind == Kind::real ? 2 : 1; }
   /// The error that the library promises: tol, or the precision's floor where that is higher.
   [[nodiscard]] double error_bound() const;
   /// As "2d1 f32 320x320 M=3.3e+05 1e-04 radial x32".

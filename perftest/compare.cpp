@@ -47,21 +47,6 @@ std::vector<Settings> peer_candidates(const Case& spec) {
   return candidates;
 }
 
-PeerResult measure_peer(const Bench& bench, const Case& spec) {
-  PeerResult peer;
-  Search& search = peer.search;
-  peer.defaults = attempt(search, bench, {});
-  const double default_error =
-      peer.defaults && std::isfinite(peer.defaults->error) ? peer.defaults->error : 0;
-  search.allowed_error = peer_error_margin * std::max(spec.tol, default_error);
-  if (peer.defaults) rank(search, *peer.defaults);
-  for (const Settings& settings : peer_candidates(spec)) {
-    if (const auto trial = attempt(search, bench, settings)) rank(search, *trial);
-  }
-  if (search.fastest_with_setpts) peer.cost = bench.plan_cost(search.fastest_with_setpts->settings);
-  return peer;
-}
-
 std::vector<Settings> forced_candidates(const Device& device, const Case& spec) {
   std::vector<Settings> candidates;
   for (Settings settings :
@@ -90,11 +75,38 @@ Search measure_forced(const Bench& bench, const Problem& problem, const Trial& o
   return search;
 }
 
+void add(std::vector<Summary>& summaries, const Ratio& ratio, const Case& spec, bool higher_is_better) {
+  auto summary = std::find_if(summaries.begin(), summaries.end(),
+                              [&](const Summary& s) { return s.name == ratio.name; });
+  if (summary == summaries.end())
+    summary = summaries.insert(summary, {ratio.name, 1, ratio.value, spec.name(), 0});
+  summary->geometric_mean *= std::pow(ratio.value / summary->geometric_mean, 1.0 / ++summary->cases);
+  if (higher_is_better ? ratio.value < summary->worst : ratio.value > summary->worst) {
+    summary->worst = ratio.value;
+    summary->worst_case = spec.name();
+  }
+}
+
 }  // namespace
 
+PeerResult measure_peer(const Problem& problem, const Request& request) {
+  const Case& spec = problem.spec();
+  const Bench bench(*request.peer, problem, request.budget);
+  PeerResult peer;
+  Search& search = peer.search;
+  peer.defaults = attempt(search, bench, {});
+  const double default_error =
+      peer.defaults && std::isfinite(peer.defaults->error) ? peer.defaults->error : 0;
+  search.allowed_error = peer_error_margin * std::max(spec.tol, default_error);
+  if (peer.defaults) rank(search, *peer.defaults);
+  for (const Settings& settings : peer_candidates(spec)) {
+    if (const auto trial = attempt(search, bench, settings)) rank(search, *trial);
+  }
+  if (search.fastest_with_setpts) peer.cost = bench.plan_cost(search.fastest_with_setpts->settings);
+  return peer;
+}
+
 Result measure_case(const Device& device, const Case& spec, const Request& request) {
-  // Every case starts cold, so that its first calls show what the caches save.
-  if (cunufft_release_caches() != CUNUFFT_SUCCESS) throw std::runtime_error(cunufft_last_error());
   const Problem problem(device, spec);
   const Bench bench(Library::ours(), problem, request.budget);
 
@@ -103,9 +115,10 @@ Result measure_case(const Device& device, const Case& spec, const Request& reque
   result.ours = bench.trial(request.settings);
   result.plan = result.ours.plan.value_or(cunufft_plan_info{});
   result.cost = bench.plan_cost(request.settings);
-  if (!device.is_host()) result.limit = hardware_limit(device, spec, result.plan);
+  if (!device.is_host() && spec.kind == Kind::complex)
+    result.limit = hardware_limit(device, spec, result.plan);
   if (request.forced) result.forced = measure_forced(bench, problem, result.ours);
-  if (request.peer) result.peer = measure_peer(Bench(*request.peer, problem, request.budget), spec);
+  if (request.peer) result.peer = measure_peer(problem, request);
   return result;
 }
 
@@ -134,20 +147,17 @@ std::vector<Ratio> Result::distances() const {
 
 std::vector<Summary> summarise(const std::vector<Result>& results) {
   std::vector<Summary> summaries;
-  const auto add = [&](const Ratio& ratio, const Case& spec, bool higher_is_better) {
-    auto summary = std::find_if(summaries.begin(), summaries.end(),
-                                [&](const Summary& s) { return s.name == ratio.name; });
-    if (summary == summaries.end())
-      summary = summaries.insert(summary, {ratio.name, 1, ratio.value, spec.name(), 0});
-    summary->geometric_mean *= std::pow(ratio.value / summary->geometric_mean, 1.0 / ++summary->cases);
-    if (higher_is_better ? ratio.value < summary->worst : ratio.value > summary->worst) {
-      summary->worst = ratio.value;
-      summary->worst_case = spec.name();
-    }
-  };
   for (const Result& result : results) {
-    for (const Ratio& ratio : result.speedups()) add(ratio, result.spec, true);
-    for (const Ratio& ratio : result.distances()) add(ratio, result.spec, false);
+    for (const Ratio& ratio : result.speedups()) add(summaries, ratio, result.spec, true);
+    for (const Ratio& ratio : result.distances()) add(summaries, ratio, result.spec, false);
+  }
+  return summaries;
+}
+
+std::vector<Summary> summarise(const std::vector<Study>& studies) {
+  std::vector<Summary> summaries;
+  for (const Study& study : studies) {
+    for (const Ratio& ratio : study.ratios) add(summaries, ratio, study.spec, true);
   }
   return summaries;
 }

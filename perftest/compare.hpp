@@ -7,6 +7,7 @@
 
 #include "limit.hpp"
 #include "measure.hpp"
+#include "study.hpp"
 
 namespace perftest {
 
@@ -32,12 +33,6 @@ struct PeerResult {
   PlanCost cost;  // of search.fastest_with_setpts
 };
 
-/// A time over another, with its key in JSON.
-struct Ratio {
-  const char* name;
-  double value;
-};
-
 struct Result {
   Case spec;
   Trial ours;
@@ -57,6 +52,9 @@ struct Result {
 /// Throws a Refusal if this library will not run the case as asked.
 Result measure_case(const Device& device, const Case& spec, const Request& request);
 
+/// Tries the peer's defaults, then its other settings.
+PeerResult measure_peer(const Problem& problem, const Request& request);
+
 /// One ratio over all the results that have it.
 struct Summary {
   std::string name;
@@ -66,5 +64,6 @@ struct Summary {
 };
 
 std::vector<Summary> summarise(const std::vector<Result>& results);
+std::vector<Summary> summarise(const std::vector<Study>& studies);
 
 }  // namespace perftest

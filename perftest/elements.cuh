@@ -51,25 +51,51 @@ struct Reals {
   }
 };
 
+/// An array of real or complex values, read as complex.
+struct Values {
+  Reals reals;
+  int parts;
+
+  __host__ __device__ double2 operator[](int64_t index) const {
+    return {reals[parts * index], parts == 2 ? reals[2 * index + 1] : 0};
+  }
+};
+
 /// One side of a transform: stored coordinates, or the integer modes if there are none.
 struct Nodes {
   int dim;
   int64_t count;
   int64_t modes[3];  // 1 along unused axes
+  int64_t first_mode[3];
   Reals stored[3];
+  int64_t transform_stride;  // 0 if the transforms share the nodes
 
   /// Unused axes are 0.
-  __host__ __device__ double3 operator[](int64_t index) const {
+  __host__ __device__ double3 at(int64_t transform, int64_t index) const {
     if (stored[0].data != nullptr) {
+      index += transform * transform_stride;
       return {stored[0][index], dim > 1 ? stored[1][index] : 0, dim > 2 ? stored[2][index] : 0};
     }
     const int64_t row = index / modes[0];
-    const int64_t x = index % modes[0] - modes[0] / 2;
-    const int64_t y = row % modes[1] - modes[1] / 2;
-    const int64_t z = row / modes[1] - modes[2] / 2;
+    const int64_t x = index % modes[0] + first_mode[0];
+    const int64_t y = row % modes[1] + first_mode[1];
+    const int64_t z = row / modes[1] + first_mode[2];
     return {static_cast<double>(x), static_cast<double>(y), static_cast<double>(z)};
   }
 };
+
+inline Nodes make_modes(const Case& spec) {
+  Nodes nodes{spec.dim(), spec.frequency_count(), {1, 1, 1}, {}, {}, 0};
+  for (int axis = 0; axis < spec.dim(); ++axis) {
+    const int64_t size = spec.modes[axis];
+    const bool halved = spec.kind == Kind::real && axis == 0;
+    nodes.modes[axis] = halved ? size / 2 + 1 : size;
+    nodes.first_mode[axis] = spec.kind == Kind::sine               ? 1
+                             : spec.kind == Kind::cosine || halved ? 0
+                                                                   : -(size / 2);
+  }
+  return nodes;
+}
 
 struct DrawPoint {
   Nodes points;
@@ -162,33 +188,63 @@ struct Phase {
     low += fma(a, b, -product) + (high - (sum - added)) + (product - added);
     high = sum;
   }
+
+  /// exp(i phase).
+  __host__ __device__ double2 wave() const {
+    double sine = 0, cosine = 0;
+    sincos(high, &sine, &cosine);
+    return {cosine - low * sine, sine + low * cosine};
+  }
 };
 
-/// Sums input[j] exp(i source[j] . target) over one run of sources, for one sample. The sample is the
+/// The transform's matrix: what multiplies a source's value on its way to a target.
+struct Matrix {
+  Kind kind;
+  int dim, sign;
+  int64_t mirrored_below;  // in a real type 2, the modes with 0 < k_x < this count twice; else 0
+
+  __host__ __device__ double2 operator()(double3 source, double3 target) const {
+    if (kind == Kind::cosine || kind == Kind::sine) {
+      return {factor(source.x, target.x) * (dim > 1 ? factor(source.y, target.y) : 1) *
+                  (dim > 2 ? factor(source.z, target.z) : 1),
+              0};
+    }
+    Phase phase;
+    phase.add_product(source.x, target.x);
+    phase.add_product(source.y, target.y);
+    phase.add_product(source.z, target.z);
+    const double2 wave = phase.wave();
+    const double weight = source.x > 0 && source.x < static_cast<double>(mirrored_below) ? 2 : 1;
+    return {weight * wave.x, weight * sign * wave.y};
+  }
+
+  __host__ __device__ double factor(double source, double target) const {
+    Phase phase;
+    phase.add_product(source, target);
+    const double2 wave = phase.wave();
+    return kind == Kind::cosine ? wave.x : wave.y;
+  }
+};
+
+/// Sums matrix(source[j], target) input[j] over one run of sources, for one sample. The sample is the
 /// fast index, so that a warp reads one source at a time.
 struct SumRun {
+  Matrix matrix;
   Nodes sources, targets;
-  Reals input;
+  Values input;
   Samples samples;
   int64_t run_length;
   double2* partial_sums;  // [run][sample]
 
   __host__ __device__ void operator()(int64_t index) const {
     const int64_t output = samples[index % samples.count];
-    const double3 target = targets[output % targets.count];
-    const int64_t first_input = output / targets.count * sources.count;
+    const int64_t transform = output / targets.count;
+    const double3 target = targets.at(transform, output % targets.count);
     const int64_t begin = index / samples.count * run_length;
     double2 sum{0, 0};
     for (int64_t j = begin; j < begin + run_length && j < sources.count; ++j) {
-      const double3 source = sources[j];
-      Phase phase;
-      phase.add_product(source.x, target.x);
-      phase.add_product(source.y, target.y);
-      phase.add_product(source.z, target.z);
-      double sine = 0, cosine = 0;
-      sincos(phase.high, &sine, &cosine);
-      const double2 wave{cosine - phase.low * sine, sine + phase.low * cosine};
-      const double2 value{input[2 * (first_input + j)], input[2 * (first_input + j) + 1]};
+      const double2 wave = matrix(sources.at(transform, j), target);
+      const double2 value = input[transform * sources.count + j];
       sum.x += value.x * wave.x - value.y * wave.y;
       sum.y += value.x * wave.y + value.y * wave.x;
     }
@@ -197,13 +253,11 @@ struct SumRun {
 };
 
 struct GatherSample {
-  Reals output;
+  Values output;
   Samples samples;
   double2* values;
 
-  __host__ __device__ void operator()(int64_t sample) const {
-    values[sample] = {output[2 * samples[sample]], output[2 * samples[sample] + 1]};
-  }
+  __host__ __device__ void operator()(int64_t sample) const { values[sample] = output[samples[sample]]; }
 };
 
 /// Spoils `sample` if an output is NaN or infinite. Any of the racing writes will do.

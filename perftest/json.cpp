@@ -44,19 +44,24 @@ Json describe(const Case& spec, const Search& search) {
   return json;
 }
 
+Json describe(const Case& spec) {
+  return {{"case", spec.name()},
+          {"type", spec.type},
+          {"modes", spec.modes},
+          {"points", spec.points},
+          {"precision", name(spec.precision)},
+          {"tol", spec.tol},
+          {"layout", name(spec.layout)},
+          {"batch", spec.batch},
+          {"kind", name(spec.kind)}};
+}
+
 Json describe(const Result& result) {
   const Case& spec = result.spec;
-  Json json{{"case", spec.name()},
-            {"type", spec.type},
-            {"modes", spec.modes},
-            {"points", spec.points},
-            {"precision", name(spec.precision)},
-            {"tol", spec.tol},
-            {"layout", name(spec.layout)},
-            {"batch", spec.batch},
-            {"error_bound", spec.error_bound()},
-            {"accurate", result.accurate()},
-            {"ours", describe(spec, result.ours)}};
+  Json json = describe(spec);
+  json["error_bound"] = spec.error_bound();
+  json["accurate"] = result.accurate();
+  json["ours"] = describe(spec, result.ours);
   json["ours"].update(describe(result.cost));
   if (const auto& limit = result.limit) {
     json["limit"] = {{"traffic_ms", 1e3 * limit->traffic}, {"arithmetic_ms", 1e3 * limit->arithmetic}};
@@ -72,9 +77,28 @@ Json describe(const Result& result) {
   return json;
 }
 
-}  // namespace
+Json describe(const Run& run) {
+  Json json{{"settings", run.settings},
+            {"setpts_ms", 1e3 * run.setpts},
+            {"execute_ms", 1e3 * run.execute},
+            {"error", run.error},
+            {"accurate", run.accurate()}};
+  if (run.grid_bytes) json["grid_bytes"] = *run.grid_bytes;
+  if (run.bytes) json["bytes"] = *run.bytes;
+  if (run.difference) json["difference"] = *run.difference;
+  return json;
+}
 
-std::string to_json(const Device& device, const std::string& command, const std::vector<Result>& results) {
+Json describe(const Study& study) {
+  Json json = describe(study.spec);
+  json["accurate"] = study.accurate();
+  for (const Run& run : study.runs) json["runs"][run.label] = describe(run);
+  for (const Ratio& ratio : study.ratios) json[ratio.name] = ratio.value;
+  return json;
+}
+
+template <class Outcome>
+std::string document(const Device& device, const std::string& command, const std::vector<Outcome>& results) {
   Json json{{"device", device.name()},
             {"version", cunufft_version()},
             {"command", command},
@@ -86,8 +110,18 @@ std::string to_json(const Device& device, const std::string& command, const std:
                                      {"worst_case", summary.worst_case},
                                      {"cases", summary.cases}};
   }
-  for (const Result& result : results) json["results"].push_back(describe(result));
+  for (const Outcome& result : results) json["results"].push_back(describe(result));
   return json.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+std::string to_json(const Device& device, const std::string& command, const std::vector<Result>& results) {
+  return document(device, command, results);
+}
+
+std::string to_json(const Device& device, const std::string& command, const std::vector<Study>& studies) {
+  return document(device, command, studies);
 }
 
 }  // namespace perftest

@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-#include <filesystem>
-
 #include "format.hpp"
 
 namespace perftest {
@@ -34,18 +32,14 @@ bool find_calls(void* module, const std::string& prefix, Calls& calls) {
          find_symbol(module, prefix + "destroy", calls.destroy);
 }
 
-/// Every version of cuFINUFFT's options is a prefix of ours, and has the fields that a peer is given.
-cunufft_opts make_options(const Library& library, const Device& device, const Settings& settings) {
-  cunufft_opts options{};
-  library.default_opts(&options);
-  options.gpu_device_id = device.id();
-  if (settings.method != 0) options.gpu_method = settings.method;
-  if (settings.upsampfac != 0) options.upsampfac = settings.upsampfac;
-  if (settings.batch_size != 0) options.gpu_maxbatchsize = settings.batch_size;
-  if (settings.unsorted) options.gpu_sort = 0;
-  options.kernel_width = settings.width;
-  options.gpu_no_tensor_cores = settings.no_tensor_cores ? 1 : 0;
-  return options;
+/// Of a function's two precisions, the one for Real.
+template <class Real>
+auto twin(auto for_float, auto for_double) {
+  if constexpr (std::is_same_v<Real, float>) {
+    return for_float;
+  } else {
+    return for_double;
+  }
 }
 
 }  // namespace
@@ -58,6 +52,7 @@ std::string Settings::name() const {
   if (upsampfac != 0) text += format(", sigma %g", upsampfac);
   if (width != 0) text += format(", width %d", width);
   if (batch_size > 1) text += format(", by %d", batch_size);
+  if (plan_adjoint) text += ", plan_adjoint";
   return text.empty() ? "defaults" : text.substr(2);
 }
 
@@ -72,7 +67,7 @@ const Library& Library::ours() {
 
 Library Library::load_peer(const std::string& path, const Device& device) {
   // Given a bare file name, dlopen would search the system instead of the working directory.
-  void* module = dlopen(std::filesystem::absolute(path).c_str(), peer_binding);
+  void* module = dlopen((path.starts_with('/') ? path : "./" + path).c_str(), peer_binding);
   if (module == nullptr) throw std::runtime_error(std::string("--against: ") + dlerror());
   Library peer{};
   if (!find_symbol(module, "cufinufft_default_opts", peer.default_opts) ||
@@ -86,6 +81,29 @@ Library Library::load_peer(const std::string& path, const Device& device) {
   return peer;
 }
 
+// Every version of cuFINUFFT's options is a prefix of ours, and has the fields that a peer is given.
+cunufft_opts Library::options(const Device& device, const Settings& settings) const {
+  cunufft_opts options{};
+  default_opts(&options);
+  options.gpu_device_id = device.id();
+  if (settings.method != 0) options.gpu_method = settings.method;
+  if (settings.upsampfac != 0) options.upsampfac = settings.upsampfac;
+  if (settings.batch_size != 0) options.gpu_maxbatchsize = settings.batch_size;
+  if (settings.unsorted) options.gpu_sort = 0;
+  options.kernel_width = settings.width;
+  options.gpu_no_tensor_cores = settings.no_tensor_cores ? 1 : 0;
+  options.plan_adjoint = settings.plan_adjoint ? 1 : 0;
+  return options;
+}
+
+void Library::check(int status, const char* call) const {
+  if (status == CUNUFFT_SUCCESS || status == tol_too_small) return;
+  // An error that a peer leaves set would fail its next plan as well.
+  if (take_cuda_error != nullptr) take_cuda_error();
+  const char* cause = last_error != nullptr ? last_error() : cunufft_status_string(status);
+  throw Refusal(format("%s returned %d: ", call, status) + cause);
+}
+
 template <class Action>
 int Plan::in_precision(Action action) const {
   return problem_.spec().precision == Precision::f32
@@ -93,25 +111,21 @@ int Plan::in_precision(Action action) const {
              : action(library_.f64, static_cast<cunufft_plan>(handle_), double{});
 }
 
-void Plan::check(int status, const char* call) const {
-  if (status == CUNUFFT_SUCCESS || status == tol_too_small) return;
-  // An error that a peer leaves set would fail its next plan as well.
-  if (library_.take_cuda_error != nullptr) library_.take_cuda_error();
-  const char* cause = library_.last_error != nullptr ? library_.last_error() : cunufft_status_string(status);
-  throw Refusal(format("%s returned %d: ", call, status) + cause);
-}
-
-Plan::Plan(const Library& library, const Problem& problem, const Settings& settings)
-    : library_(library), problem_(problem) {
+Plan::Plan(const Library& library, const Problem& problem, const Settings& settings,
+           std::optional<int> transform)
+    : library_(library), problem_(problem), transform_(transform), as_adjoint_(settings.as_adjoint) {
   const Case& spec = problem.spec();
-  const cunufft_opts options = make_options(library, problem.device(), settings);
+  cunufft_opts options = library.options(problem.device(), settings);
+  options.kind = static_cast<int>(spec.kind);
+  const int type = as_adjoint_ ? 3 - spec.type : spec.type;
+  const int sign = as_adjoint_ ? -spec.sign : spec.sign;
   const auto make = [&]<class Real>(const auto& calls, auto handle, Real) {
-    const int status = calls.makeplan(spec.type, spec.dim(), spec.modes.data(), +1, spec.batch,
+    const int status = calls.makeplan(type, spec.dim(), spec.modes.data(), sign, transform ? 1 : spec.batch,
                                       static_cast<Real>(spec.tol), &handle, &options);
     handle_ = handle;
     return status;
   };
-  check(in_precision(make), "makeplan");
+  library_.check(in_precision(make), "makeplan");
 }
 
 Plan::~Plan() {
@@ -119,29 +133,47 @@ Plan::~Plan() {
 }
 
 void Plan::setpts() const {
+  if (problem_.spec().own_points && !transform_) return setpts_each();
   const auto set = [&]<class Real>(const auto& calls, auto handle, Real) {
-    const auto x = [&](int axis) { return static_cast<const Real*>(problem_.points(axis)); };
+    const auto x = [&](int axis) {
+      return static_cast<const Real*>(problem_.points(axis, transform_.value_or(0)));
+    };
     const auto t = [&](int axis) { return static_cast<const Real*>(problem_.frequencies(axis)); };
     const Case& spec = problem_.spec();
     return calls.setpts(handle, spec.points, x(0), x(1), x(2), spec.type == 3 ? spec.frequency_count() : 0,
                         t(0), t(1), t(2));
   };
-  check(in_precision(set), "setpts");
+  library_.check(in_precision(set), "setpts");
+}
+
+void Plan::setpts_each() const {
+  const std::vector<int64_t> counts(problem_.spec().batch, problem_.spec().points);
+  const auto set = [&]<class Real>(const auto&, auto handle, Real) {
+    const auto x = [&](int axis) { return static_cast<const Real*>(problem_.points(axis)); };
+    return twin<Real>(cunufftf_setpts_each, cunufft_setpts_each)(handle, counts.data(), x(0), x(1), x(2),
+                                                                 nullptr, nullptr, nullptr, nullptr);
+  };
+  library_.check(in_precision(set), "setpts_each");
 }
 
 void Plan::execute() const {
-  const auto run = [&](const auto& calls, auto handle, auto) {
-    return calls.execute(handle, problem_.c(), problem_.f());
+  execute(problem_.c(transform_.value_or(0)), problem_.f(transform_.value_or(0)));
+}
+
+void Plan::execute(void* c, void* f) const {
+  const auto run = [&]<class Real>(const auto& calls, auto handle, Real) {
+    return as_adjoint_ ? twin<Real>(cunufftf_execute_adjoint, cunufft_execute_adjoint)(handle, c, f)
+                       : calls.execute(handle, c, f);
   };
-  check(in_precision(run), "execute");
+  library_.check(in_precision(run), as_adjoint_ ? "execute_adjoint" : "execute");
 }
 
 cunufft_plan_info Plan::info() const {
   cunufft_plan_info info{};
-  check(problem_.spec().precision == Precision::f32
-            ? cunufftf_get_info(static_cast<cunufftf_plan>(handle_), &info)
-            : cunufft_get_info(static_cast<cunufft_plan>(handle_), &info),
-        "get_info");
+  const auto get = [&]<class Real>(const auto&, auto handle, Real) {
+    return twin<Real>(cunufftf_get_info, cunufft_get_info)(handle, &info);
+  };
+  library_.check(in_precision(get), "get_info");
   return info;
 }
 

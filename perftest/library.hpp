@@ -3,6 +3,7 @@
 
 #include <cunufft.h>
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -23,6 +24,8 @@ struct Settings {
   int width = 0;                 // not in cuFINUFFT
   bool unsorted = false;         // with method 1
   bool no_tensor_cores = false;  // not in cuFINUFFT
+  bool plan_adjoint = false;     // not in cuFINUFFT
+  bool as_adjoint = false;  // by execute_adjoint, on a plan of the opposite type and sign; not in cuFINUFFT
 
   /// As "method 2, sigma 1.25", or "defaults".
   [[nodiscard]] std::string name() const;
@@ -52,18 +55,26 @@ struct Library {
 
   /// Loads a shared library with cuFINUFFT's interface, of version 2.2 or later, until the process ends.
   static Library load_peer(const std::string& path, const Device& device);
+
+  [[nodiscard]] cunufft_opts options(const Device& device, const Settings& settings) const;
+  /// Throws a Refusal if `call` failed.
+  void check(int status, const char* call) const;
 };
 
 /// A plan for a problem, which must outlive it. Every call may throw a Refusal.
 class Plan {
  public:
-  Plan(const Library& library, const Problem& problem, const Settings& settings);
+  /// For the whole batch, or for one `transform` of it.
+  Plan(const Library& library, const Problem& problem, const Settings& settings,
+       std::optional<int> transform = {});
   ~Plan();
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
 
   void setpts() const;
   void execute() const;
+  /// On other arrays than the problem's.
+  void execute(void* c, void* f) const;
   /// Only for Library::ours().
   [[nodiscard]] cunufft_plan_info info() const;
 
@@ -71,10 +82,12 @@ class Plan {
   /// Calls action(calls, handle, Real{}) for the problem's precision, and returns its status.
   template <class Action>
   int in_precision(Action action) const;
-  void check(int status, const char* call) const;
+  void setpts_each() const;
 
   const Library& library_;
   const Problem& problem_;
+  std::optional<int> transform_;
+  bool as_adjoint_;
   void* handle_ = nullptr;
 };
 

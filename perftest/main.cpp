@@ -8,7 +8,9 @@
 #include <regex>
 
 #include "arguments.hpp"
+#include "operators.hpp"
 #include "output.hpp"
+#include "sense.hpp"
 #include "suites.hpp"
 
 namespace perftest {
@@ -36,19 +38,18 @@ void write_file(const std::string& path, const std::string& text) {
     throw std::runtime_error("cannot write " + path + ": " + std::strerror(errno));
 }
 
-ExitStatus run(Arguments arguments, const std::string& command) {
-  const Device device(arguments.device_id ? *arguments.device_id : Device::default_id());
-  if (device.is_host() && !arguments.device_id)
-    std::fprintf(stderr, "No GPU was found: using the host device.\n");
-  if (!arguments.peer_path.empty()) arguments.request.peer = Library::load_peer(arguments.peer_path, device);
+/// `measure` makes a Result or a Study of each case.
+template <class Outcome>
+ExitStatus run_cases(Outcome (*measure)(const Device&, const Case&, const Request&), const Device& device,
+                     const Arguments& arguments, const std::string& command) {
   const Suite cases = select_cases(arguments, device);
 
   const bool as_table = arguments.json_path != "-";
   const bool with_progress = !arguments.single && arguments.suite != "quick";
   const auto start = std::chrono::steady_clock::now();
   ExitStatus status = all_accurate;
-  std::vector<Result> results;
-  if (as_table) print_heading(device);
+  std::vector<Outcome> results;
+  if (as_table) print_heading(device, results);
   for (size_t index = 0; index < cases.size(); ++index) {
     const std::string name = cases[index].name();
     if (with_progress) {
@@ -56,7 +57,9 @@ ExitStatus run(Arguments arguments, const std::string& command) {
       std::fprintf(stderr, "[%zu/%zu, %.1f s] %s\n", index + 1, cases.size(), elapsed.count(), name.c_str());
     }
     try {
-      results.push_back(measure_case(device, cases[index], arguments.request));
+      // Every case starts cold, so that its first calls show what the caches save.
+      Library::ours().check(cunufft_release_caches(), "release_caches");
+      results.push_back(measure(device, cases[index], arguments.request));
     } catch (const std::runtime_error& error) {
       std::fprintf(stderr, "cunufft-perftest: %s: %s\n", name.c_str(), error.what());
       status = failed;
@@ -69,11 +72,21 @@ ExitStatus run(Arguments arguments, const std::string& command) {
     if (!arguments.json_path.empty()) write_file(arguments.json_path, to_json(device, command, results));
   }
   if (as_table) {
-    print_summary(results);
+    if (results.size() > 1) print_summary(summarise(results));
   } else {
     std::fputs(to_json(device, command, results).c_str(), stdout);
   }
   return status;
+}
+
+ExitStatus run(Arguments arguments, const std::string& command) {
+  const Device device(arguments.device_id ? *arguments.device_id : Device::default_id());
+  if (device.is_host() && !arguments.device_id)
+    std::fprintf(stderr, "No GPU was found: using the host device.\n");
+  if (!arguments.peer_path.empty()) arguments.request.peer = Library::load_peer(arguments.peer_path, device);
+  if (arguments.suite == "operators") return run_cases(study_operator, device, arguments, command);
+  if (arguments.suite == "sense") return run_cases(study_sense, device, arguments, command);
+  return run_cases(measure_case, device, arguments, command);
 }
 
 }  // namespace

@@ -12,15 +12,6 @@ constexpr size_t most_repeats = 51;
 /// Seconds that a first call may spend on loading its kernels, which says nothing of their speed.
 constexpr double loading_allowance = 0.1;
 
-template <class Call>
-double time_once(const Device& device, Call call) {
-  device.synchronize();
-  const auto start = std::chrono::steady_clock::now();
-  call();
-  device.synchronize();
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
-
 /// The median of the times that `sample` returns, until they use up the budget. A hopeless first
 /// time is the only one.
 template <class Sample>
@@ -36,6 +27,18 @@ double median(Sample sample, double budget, double hopeless = std::numeric_limit
 }
 
 }  // namespace
+
+double time_once(const Device& device, const std::function<void()>& call) {
+  device.synchronize();
+  const auto start = std::chrono::steady_clock::now();
+  call();
+  device.synchronize();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+double median_time(const Device& device, const std::function<void()>& call, double budget) {
+  return median([&] { return time_once(device, call); }, budget);
+}
 
 Trial Bench::trial(const Settings& settings, double hopeless) const {
   const Device& device = problem_.device();

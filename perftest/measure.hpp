@@ -2,12 +2,18 @@
 // of the device's work.
 #pragma once
 
+#include <functional>
 #include <limits>
 #include <optional>
 
 #include "library.hpp"
 
 namespace perftest {
+
+double time_once(const Device& device, const std::function<void()>& call);
+
+/// The median time of `call`, which is repeated for about `budget` seconds, and at least once.
+double median_time(const Device& device, const std::function<void()>& call, double budget);
 
 /// What is measured for every choice of settings.
 struct Trial {

@@ -4,35 +4,22 @@
 #include <limits>
 
 #include "elements.cuh"
+#include "loops.cuh"
 
 namespace perftest {
 namespace {
 
-int64_t ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
-
-template <class Functor>
-__global__ void for_each_kernel(int64_t count, Functor functor) {
-  const int64_t index = int64_t{blockIdx.x} * blockDim.x + threadIdx.x;
-  if (index < count) functor(index);
-}
-
-template <class Functor>
-void for_each(const Device& device, int64_t count, const Functor& functor) {
-  if (device.is_host()) {
-    for (int64_t index = 0; index < count; ++index) functor(index);
-    return;
-  }
-  constexpr int threads = 256;
-  for_each_kernel<<<static_cast<unsigned>(ceil_div(count, threads)), threads>>>(count, functor);
-  check_cuda(cudaGetLastError(), "launching a kernel of perftest's own");
-}
-
 Nodes make_nodes(const Case& spec, int64_t count, const std::vector<Buffer>& stored) {
-  Nodes nodes{spec.dim(), count, {1, 1, 1}, {}};
+  Nodes nodes{spec.dim(), count, {1, 1, 1}, {}, {}, spec.own_points ? count : 0};
   std::copy(spec.modes.begin(), spec.modes.end(), nodes.modes);
   for (size_t axis = 0; axis < stored.size(); ++axis)
     nodes.stored[axis] = {stored[axis].get(), spec.precision};
   return nodes;
+}
+
+Matrix make_matrix(const Case& spec) {
+  const bool mirrored = spec.kind == Kind::real && spec.type == 2;
+  return {spec.kind, spec.dim(), spec.sign, mirrored ? ceil_div(spec.modes[0], 2) : 0};
 }
 
 /// Complex doubles that a functor writes on the device, for the host to read.
@@ -62,26 +49,51 @@ Problem::Problem(const Device& device, const Case& spec)
       spec_(spec),
       input_count_(spec.batch * (spec.type == 2 ? spec.frequency_count() : spec.points)),
       output_count_(spec.batch * (spec.type == 2 ? spec.points : spec.frequency_count())),
-      input_(device.allocate(2 * spec.real_bytes() * input_count_)),
-      output_(device.allocate(2 * spec.real_bytes() * output_count_)) {
+      input_parts_(spec.type == 2 ? spec.f_parts() : spec.c_parts()),
+      output_parts_(spec.type == 2 ? spec.c_parts() : spec.f_parts()),
+      input_(device.allocate(input_parts_ * spec.real_bytes() * input_count_)),
+      output_(device.allocate(output_parts_ * spec.real_bytes() * output_count_)) {
   draw_data();
   sum_samples();
 }
 
+void* Problem::after_reals(const Buffer& array, int64_t count) const {
+  return static_cast<char*>(array.get()) + count * spec_.real_bytes();
+}
+
+void* Problem::points(int axis, int transform) const {
+  return axis < spec_.dim() ? after_reals(points_[axis], spec_.own_points ? transform * spec_.points : 0)
+                            : nullptr;
+}
+
+void* Problem::frequencies(int axis) const {
+  return spec_.type == 3 && axis < spec_.dim() ? frequencies_[axis].get() : nullptr;
+}
+
+void* Problem::c(int transform) const {
+  return after_reals(spec_.type == 2 ? output_ : input_, transform * spec_.points * spec_.c_parts());
+}
+
+void* Problem::f(int transform) const {
+  return after_reals(spec_.type == 2 ? input_ : output_,
+                     transform * spec_.frequency_count() * spec_.f_parts());
+}
+
 void Problem::draw_data() {
+  const int64_t coordinates = spec_.coordinate_count();
   for (int axis = 0; axis < spec_.dim(); ++axis) {
-    points_.push_back(device_.allocate(spec_.real_bytes() * spec_.points));
+    points_.push_back(device_.allocate(spec_.real_bytes() * coordinates));
     if (spec_.type == 3) frequencies_.push_back(device_.allocate(spec_.real_bytes() * spec_.points));
   }
-  for_each(device_, spec_.points, DrawPoint{make_nodes(spec_, spec_.points, points_), spec_.layout});
+  for_each(device_, coordinates, DrawPoint{make_nodes(spec_, coordinates, points_), spec_.layout});
   if (spec_.type == 3)
     for_each(device_, spec_.points, DrawFrequency{make_nodes(spec_, spec_.points, frequencies_)});
-  for_each(device_, 2 * input_count_, DrawInput{{input_.get(), spec_.precision}});
+  for_each(device_, input_parts_ * input_count_, DrawInput{{input_.get(), spec_.precision}});
 }
 
 void Problem::sum_samples() {
   Nodes sources = make_nodes(spec_, spec_.points, points_);
-  Nodes targets = make_nodes(spec_, spec_.frequency_count(), frequencies_);
+  Nodes targets = spec_.type == 3 ? make_nodes(spec_, spec_.points, frequencies_) : make_modes(spec_);
   if (spec_.type == 2) std::swap(sources, targets);
 
   // From 256 to 1024 samples, as the device can afford, and enough runs of sources to fill a GPU.
@@ -91,25 +103,27 @@ void Problem::sum_samples() {
   const int64_t run_length = std::max<int64_t>(256, ceil_div(sources.count * samples.count, 1 << 19));
   const int64_t sum_count = ceil_div(sources.count, run_length) * samples.count;
 
+  const Values input{{input_.get(), spec_.precision}, input_parts_};
   const Results partial_sums(device_, sum_count);
-  for_each(
-      device_, sum_count,
-      SumRun{sources, targets, {input_.get(), spec_.precision}, samples, run_length, partial_sums.data()});
+  for_each(device_, sum_count,
+           SumRun{make_matrix(spec_), sources, targets, input, samples, run_length, partial_sums.data()});
   exact_.resize(samples.count);
   size_t index = 0;
-  for (const std::complex<double>& sum : partial_sums.download()) exact_[index++ % exact_.size()] += sum;
+  for (const std::complex<double>& sum : partial_sums.download()) {
+    exact_[index++ % exact_.size()] += output_parts_ == 2 ? sum : sum.real();
+  }
 }
 
 void Problem::poison_output() const {
-  device_.fill(output_.get(), 0xff, 2 * spec_.real_bytes() * output_count_);
+  device_.fill(output_.get(), 0xff, output_parts_ * spec_.real_bytes() * output_count_);
 }
 
 double Problem::error() const {
   const Samples samples{static_cast<int64_t>(exact_.size()), output_count_};
   const Reals output{output_.get(), spec_.precision};
   const Results gathered(device_, samples.count);
-  for_each(device_, samples.count, GatherSample{output, samples, gathered.data()});
-  for_each(device_, 2 * output_count_, SpoilIfNotFinite{output, gathered.data()});
+  for_each(device_, samples.count, GatherSample{{output, output_parts_}, samples, gathered.data()});
+  for_each(device_, output_parts_ * output_count_, SpoilIfNotFinite{output, gathered.data()});
 
   const std::vector<std::complex<double>> values = gathered.download();
   double squared_error = 0, squared_norm = 0;

@@ -17,11 +17,11 @@ class Problem {
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] const Case& spec() const { return spec_; }
 
-  /// The transform's arguments. Coordinates that it does not use are null.
-  [[nodiscard]] void* points(int axis) const { return axis_of(points_, axis); }
-  [[nodiscard]] void* frequencies(int axis) const { return axis_of(frequencies_, axis); }
-  [[nodiscard]] void* c() const { return (spec_.type == 2 ? output_ : input_).get(); }
-  [[nodiscard]] void* f() const { return (spec_.type == 2 ? input_ : output_).get(); }
+  /// The arguments, from a transform of the batch on. Coordinates that are not used are null.
+  [[nodiscard]] void* points(int axis, int transform = 0) const;
+  [[nodiscard]] void* frequencies(int axis) const;
+  [[nodiscard]] void* c(int transform = 0) const;
+  [[nodiscard]] void* f(int transform = 0) const;
 
   /// Fills the output with NaN, so that a value which is never written shows.
   void poison_output() const;
@@ -30,15 +30,14 @@ class Problem {
   [[nodiscard]] double error() const;
 
  private:
-  static void* axis_of(const std::vector<Buffer>& axes, size_t axis) {
-    return axis < axes.size() ? axes[axis].get() : nullptr;
-  }
+  [[nodiscard]] void* after_reals(const Buffer& array, int64_t count) const;
   void draw_data();
   void sum_samples();
 
   const Device& device_;
   Case spec_;
-  int64_t input_count_, output_count_;  // complex values, over the whole batch
+  int64_t input_count_, output_count_;  // values, over the whole batch
+  int input_parts_, output_parts_;      // reals in a value
   std::vector<Buffer> points_, frequencies_;
   Buffer input_, output_;
   std::vector<std::complex<double>> exact_;

@@ -119,14 +119,42 @@ Suite density() {
   return expand(series);
 }
 
+/// The standard suite's uniform 3D cases on real data, transforms with their own points, then adjoints.
+Suite operators() {
+  Suite suite;
+  const auto add = [&](Case spec, Kind kind, bool own_points = false) {
+    spec.kind = kind;
+    spec.own_points = own_points;
+    suite.push_back(std::move(spec));
+  };
+  for (const Case& spec : standard()) {
+    if (spec.dim() == 3 && spec.type != 3 && spec.layout == uniform) add(spec, Kind::real);
+  }
+  for (const Case& spec : expand({{{64, 64}, 4096, f32, 1e-4, uniform, 1000}}))
+    add(spec, Kind::complex, true);
+  for (const Case& spec : expand({{{million}, 10 * million, f64, 1e-9},
+                                  {{320, 320}, 327'680, f32, 1e-4, radial, 32},
+                                  {{1024, 1024}, 10 * million, f32, 1e-4},
+                                  {{128, 128, 128}, 16 * mebi, f32, 1e-5}})) {
+    add(spec, Kind::complex);
+  }
+  add({{1024, 1024}, 10 * million, f32, 1e-4, uniform, 1, 1}, Kind::cosine);
+  add({{128, 128, 128}, 10 * million, f64, 1e-9, uniform, 1, 2}, Kind::sine);
+  return suite;
+}
+
+/// The type 2 in each model. Its batch is the coils.
+Suite sense() {
+  return {{{320, 320}, 327'680, f32, 1e-4, radial, 32, 2},
+          {{192, 192, 192}, 7'680'000, f32, 1e-3, radial, 8, 2}};
+}
+
 }  // namespace
 
 const std::map<std::string, Suite>& suites_by_name() {
-  static const std::map<std::string, Suite> suites{{"quick", quick()},
-                                                   {"standard", standard()},
-                                                   {"sweep", sweep()},
-                                                   {"tolerance", tolerance()},
-                                                   {"density", density()}};
+  static const std::map<std::string, Suite> suites{
+      {"quick", quick()},     {"standard", standard()},   {"sweep", sweep()}, {"tolerance", tolerance()},
+      {"density", density()}, {"operators", operators()}, {"sense", sense()}};
   return suites;
 }
 

@@ -7,13 +7,12 @@ namespace perftest {
 namespace {
 
 constexpr const char* row_layout = "  %-41s %9s %9s %9s %9s %9s %9s %8s %8s\n";
+constexpr const char* run_layout = "  %-22s %9s %9s %9s %9s %9s %10s  %s\n";
 
 std::string milliseconds(double seconds) { return format(seconds < 1 ? "%.3f" : "%.0f", 1e3 * seconds); }
 
-std::string plan_name(const cunufft_plan_info& plan) {
-  if (plan.method == CUNUFFT_METHOD_DIRECT) return method_name(plan);
-  return format("%s w=%d %s", method_name(plan).c_str(), plan.kernel_width,
-                shape_name({plan.fine_grid, static_cast<size_t>(plan.dim)}).c_str());
+std::string mebibytes(std::optional<int64_t> bytes) {
+  return bytes ? format("%.1f", static_cast<double>(*bytes) / (1 << 20)) : "";
 }
 
 /// The columns that come from a plan's cost are blank without one.
@@ -24,8 +23,7 @@ void print_row(const std::string& label, const Case& spec, const Trial& trial,
               full ? milliseconds(cost->makeplan).c_str() : "", milliseconds(trial.setpts).c_str(),
               milliseconds(trial.execute).c_str(), full ? milliseconds(cost->one_shot).c_str() : "",
               format("%.2e", points_per_second(spec, trial)).c_str(),
-              full ? format("%.1f", static_cast<double>(cost->bytes) / (1 << 20)).c_str() : "",
-              format("%.1e", trial.error).c_str());
+              full ? mebibytes(cost->bytes).c_str() : "", format("%.1e", trial.error).c_str());
 }
 
 /// The best settings for execute and, where they differ, for setpts and execute.
@@ -42,7 +40,7 @@ void print_search(const std::string& who, const Case& spec, const Search& search
 }
 
 void print_ratios(const std::vector<Ratio>& ratios) {
-  for (const Ratio& ratio : ratios) std::printf("  %s %.2fx", ratio.name, ratio.value);
+  for (const Ratio& ratio : ratios) std::printf("  %s %.2fx", ratio.name.c_str(), ratio.value);
 }
 
 }  // namespace
@@ -62,10 +60,22 @@ std::string method_name(const cunufft_plan_info& plan) {
   }
 }
 
-void print_heading(const Device& device) {
+std::string plan_name(const cunufft_plan_info& plan) {
+  if (plan.method == CUNUFFT_METHOD_DIRECT) return method_name(plan);
+  return format("%s w=%d %s", method_name(plan).c_str(), plan.kernel_width,
+                shape_name({plan.fine_grid, static_cast<size_t>(plan.dim)}).c_str());
+}
+
+void print_heading(const Device& device, const std::vector<Result>&) {
   std::printf("Device: %s\n\n", device.name().c_str());
   std::printf(row_layout, "Times in ms", "1st plan", "makeplan", "setpts", "execute", "one-shot", "points/s",
               "MiB", "error");
+}
+
+void print_heading(const Device& device, const std::vector<Study>&) {
+  std::printf("Device: %s\n\n", device.name().c_str());
+  std::printf(run_layout, "Times in ms", "setpts", "execute", "grid MiB", "MiB", "error", "difference",
+              "settings");
 }
 
 void print_result(const Result& result) {
@@ -88,9 +98,22 @@ void print_result(const Result& result) {
   std::fflush(stdout);
 }
 
-void print_summary(const std::vector<Result>& results) {
-  if (results.size() < 2) return;
-  const std::vector<Summary> summaries = summarise(results);
+void print_result(const Study& study) {
+  std::printf("%s\n", study.spec.name().c_str());
+  for (const Run& run : study.runs) {
+    std::printf(run_layout, run.label.c_str(), milliseconds(run.setpts).c_str(),
+                milliseconds(run.execute).c_str(), mebibytes(run.grid_bytes).c_str(),
+                mebibytes(run.bytes).c_str(), format("%.2e", run.error).c_str(),
+                run.difference ? format("%.1e", *run.difference).c_str() : "", run.settings.c_str());
+    if (run.accurate()) continue;
+    std::printf("  INACCURATE: the error should be from %.3g to %.3g\n", run.least_error, run.most_error);
+  }
+  print_ratios(study.ratios);
+  if (!study.ratios.empty()) std::printf("\n");
+  std::fflush(stdout);
+}
+
+void print_summary(const std::vector<Summary>& summaries) {
   if (!summaries.empty()) std::printf("\n");
   for (const Summary& summary : summaries) {
     std::printf("%s: geometric mean %.2fx over %d cases, worst %.2fx (%s)\n", summary.name.c_str(),
