@@ -12,11 +12,15 @@ set_target_properties(cunufft-perftest PROPERTIES
 # -fPIC: without it the program holds copies of std::cout and std::cerr, which a deeply bound peer misses.
 # No contraction: the direct sum's phases are compensated sums.
 target_compile_options(cunufft-perftest PRIVATE
-  "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-Wall;-Wextra>"
+  "$<$<COMPILE_LANGUAGE:CXX>:-fPIC;-Wall;-Wextra;-O0>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--fmad=false;-Xcompiler=-fPIC,-ffp-contract=off>")
-# Nothing in these is timed, and optimising them would take most of their compile time.
-set_source_files_properties(arguments.cpp case.cpp compare.cpp json.cpp main.cpp suites.cpp table.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
+# Headers take most of the compile time, so the files are compiled as one, and without optimisation.
+# Only the two that stand between the clock and a library are apart, and optimised.
+set_target_properties(cunufft-perftest PROPERTIES
+  UNITY_BUILD ON
+  UNITY_BUILD_BATCH_SIZE 0
+  UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+set_source_files_properties(library.cpp measure.cpp PROPERTIES COMPILE_OPTIONS -O2)
 if(CUNUFFT_INSTALL)
   install(TARGETS cunufft-perftest)
 endif()
@@ -47,7 +51,7 @@ foreach(kind IN ITEMS real cosine sine)
   perftest_expect(${kind} 0 "2d2 f32 10x7 .* x2 ${kind}" --type 2 --modes 10x7 --batch 2 --kind ${kind})
 endforeach()
 perftest_expect(operators 0 "real_grid_saving: .*each_vs_loop: .*planned_adjoint_vs_plan: "
-                --suite operators --only "3d1 f32 256.*real|own-points|2d. .*radial")
+                --suite operators --only "3d2 f32 128.*real|own-points|2d. .*radial")
 perftest_expect(sense 0 "2d2 .*peer .*toeplitz_vs_peer [0-9].*pair_vs_peer_with_setpts [0-9]"
                 --suite sense --only 2d --against $<TARGET_FILE:cunufft>)
 perftest_expect(inaccurate_operator 1 "INACCURATE" --suite operators --only own-points --method gm --width 2)

@@ -9,6 +9,8 @@
 namespace perftest {
 namespace {
 
+double squared_length(double x, double y) { return x * x + y * y; }
+
 Nodes make_nodes(const Case& spec, int64_t count, const std::vector<Buffer>& stored) {
   Nodes nodes{spec.dim(), count, {1, 1, 1}, {}, {}, spec.own_points ? count : 0};
   std::copy(spec.modes.begin(), spec.modes.end(), nodes.modes);
@@ -30,8 +32,8 @@ class Results {
 
   [[nodiscard]] double2* data() const { return static_cast<double2*>(buffer_.get()); }
 
-  [[nodiscard]] std::vector<std::complex<double>> download() const {
-    std::vector<std::complex<double>> values(count_);
+  [[nodiscard]] std::vector<double2> download() const {
+    std::vector<double2> values(count_);
     device_.download(values.data(), data(), values.size() * sizeof(double2));
     return values;
   }
@@ -109,8 +111,10 @@ void Problem::sum_samples() {
            SumRun{make_matrix(spec_), sources, targets, input, samples, run_length, partial_sums.data()});
   exact_.resize(samples.count);
   size_t index = 0;
-  for (const std::complex<double>& sum : partial_sums.download()) {
-    exact_[index++ % exact_.size()] += output_parts_ == 2 ? sum : sum.real();
+  for (const double2& sum : partial_sums.download()) {
+    double2& exact = exact_[index++ % exact_.size()];
+    exact.x += sum.x;
+    if (output_parts_ == 2) exact.y += sum.y;
   }
 }
 
@@ -125,11 +129,12 @@ double Problem::error() const {
   for_each(device_, samples.count, GatherSample{{output, output_parts_}, samples, gathered.data()});
   for_each(device_, output_parts_ * output_count_, SpoilIfNotFinite{output, gathered.data()});
 
-  const std::vector<std::complex<double>> values = gathered.download();
+  const std::vector<double2> values = gathered.download();
   double squared_error = 0, squared_norm = 0;
   for (size_t sample = 0; sample < values.size(); ++sample) {
-    squared_error += std::norm(values[sample] - exact_[sample]);
-    squared_norm += std::norm(exact_[sample]);
+    const double2 exact = exact_[sample];
+    squared_error += squared_length(values[sample].x - exact.x, values[sample].y - exact.y);
+    squared_norm += squared_length(exact.x, exact.y);
   }
   return std::isfinite(squared_error) ? std::sqrt(squared_error / squared_norm)
                                       : std::numeric_limits<double>::infinity();

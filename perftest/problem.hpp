@@ -1,7 +1,6 @@
 // A case's data on a device, and the exact answer at a sample of its outputs.
 #pragma once
 
-#include <complex>
 #include <vector>
 
 #include "case.hpp"
@@ -40,7 +39,7 @@ class Problem {
   int input_parts_, output_parts_;      // reals in a value
   std::vector<Buffer> points_, frequencies_;
   Buffer input_, output_;
-  std::vector<std::complex<double>> exact_;
+  std::vector<double2> exact_;
 };
 
 }  // namespace perftest

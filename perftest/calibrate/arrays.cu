@@ -1,9 +1,6 @@
-#include <curand_kernel.h>
-#include <thrust/execution_policy.h>
-#include <thrust/inner_product.h>
+#include <cmath>
 
-#include <numbers>
-
+#include "../elements.cuh"
 #include "arrays.hpp"
 #include "device/launch.cuh"
 
@@ -16,15 +13,22 @@ struct Draw {
   int seed;
 
   __device__ void operator()(int i, int) const {
-    curandStatePhilox4_32_10_t state;
-    curand_init(seed, i, 0, &state);
-    out[i] = static_cast<T>((2 * curand_uniform_double(&state) - 1) * std::numbers::pi);
+    out[i] = static_cast<T>((2 * perftest::random_uniform(seed, i) - 1) * perftest::pi);
   }
 };
 
-struct SquaredDifference {
-  CUNUFFT_HOST_DEVICE double operator()(double a, double b) const { return (a - b) * (a - b); }
-};
+/// Adds |a - b|^2 and |b|^2 to `sums`.
+template <class T>
+__global__ void add_squares(const T* a, const T* b, int64_t count, double2* sums) {
+  double2 sum{0, 0};
+  for (int64_t i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
+    const double reference = b[i], difference = a[i] - reference;
+    sum.x += difference * difference;
+    sum.y += reference * reference;
+  }
+  atomicAdd(&sums->x, sum.x);
+  atomicAdd(&sums->y, sum.y);
+}
 
 }  // namespace
 
@@ -38,9 +42,13 @@ Buffer<T> random_array(const Executor& executor, int count, int seed) {
 
 template <class T>
 double distance(const T* a, const T* b, int64_t count) {
-  return std::sqrt(
-      thrust::inner_product(thrust::device, a, a + count, b, 0.0, std::plus<>(), SquaredDifference()) /
-      thrust::inner_product(thrust::device, b, b + count, b, 0.0));
+  const Executor gpu{0};
+  const Buffer<double2> on_gpu(gpu, 1);
+  double2 sums{0, 0};
+  check(cudaMemset(on_gpu.data(), 0, sizeof(sums)), "clearing a distance");
+  launch(gpu, add_squares<T>, {dim3(256), loop_threads}, a, b, count, on_gpu.data());
+  check(cudaMemcpy(&sums, on_gpu.data(), sizeof(sums), cudaMemcpyDeviceToHost), "reading a distance");
+  return std::sqrt(sums.x / sums.y);
 }
 
 template Buffer<float> random_array(const Executor&, int, int);
