@@ -30,7 +30,7 @@ endfunction()
 if(CUNUFFT_SANITIZE)
   # These sweeps take most of the time, and run the same code as the rest.
   string(JOIN : sweeps Accuracy.Meets* Accuracy.Forced* Accuracy.Holds* Accuracy.Clustered* Accuracy.Both*
-         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/* *.OfGridding/*3d* *.OfTheLineFft/*3d*)
+         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/* *.OfGridding/*3d*)
 endif()
 add_shards(host */Host*-Operators*:${sweeps} 2)
 add_shards(gpu */Gpu*-Operators*:Large.* 4)

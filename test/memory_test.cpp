@@ -129,6 +129,7 @@ INSTANTIATE_TEST_SUITE_P(, FftFaults, testing::ValuesIn(each_kind({1, 2, 3}, {De
 TEST_P(FftFaults, EachPlanningCallInTurn) {
   Choices choices = on_a_grid;
   choices.max_batch = 2;
+  choices.upsampfac = 1.25;  // These grids are too short or too odd for the line FFT, which plans nothing.
   const int injected =
       fail_each_call(Site::fft_planning, 1, choices) + fail_each_call(Site::fft_planning, for_ever, choices);
   EXPECT_GT(injected, 0);

@@ -387,9 +387,10 @@ TEST_P(SolveOutcomes, BadArgumentsAreNamed) {
   EXPECT_TRUE(refused(cunufft_destroy(Any{solver.handle}), CUNUFFT_ERR_PLAN, "never made"));
 }
 
-// The host never picks the line FFT, so this gives it one.
-TEST_P(SolveOutcomes, TheLineFftConvolvesAsThreeStepsDo) {
-  const Executor executor{on_gpu() ? 0 : CUNUFFT_DEVICE_HOST};
+CUNUFFT_SUITE(EveryGpuKernel, gpu_only());
+
+TEST_P(EveryGpuKernel, OfConvolution) {
+  const Executor executor{0};
   for (const auto& [modes, cells] :
        {std::pair<cunufft::Modes, Extents>{{1, {150, 1, 1}}, {320, 1, 1}}, {{2, {30, 45, 1}}, {64, 96, 1}}}) {
     Random random(1);

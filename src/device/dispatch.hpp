@@ -8,7 +8,7 @@ namespace cunufft {
 
 /// Calls f with the first of the constants that is at least `value`, or else with the last.
 template <int First, int... Rest, class F>
-constexpr void with_constant(int value, F f) {
+void with_constant(int value, F f) {
   if constexpr (sizeof...(Rest) > 0) {
     if (value > First) return with_constant<Rest...>(value, f);
   }

@@ -4,10 +4,8 @@
 //
 // Y is in shared memory. A thread ends with just the cells that it would start with were R and S swapped, so
 // a convolution turns back in registers. The other sign conjugates the input and the output.
-#include <vector>
-
-#include "device/dispatch.hpp"
 #include "device/launch.cuh"
+#include "device/warp.cuh"
 #include "fft/line_fft.hpp"
 #include "fft/small_dft.hpp"
 
@@ -15,14 +13,6 @@ namespace cunufft {
 namespace {
 
 constexpr int max_threads = 256;
-
-template <int... Radices>
-struct RadixSwitch {
-  template <class F>
-  static constexpr void with(int radix, F f) {
-    with_constant<Radices...>(radix, f);
-  }
-};
 
 template <class T>
 struct TabulateTwiddles {
@@ -85,9 +75,10 @@ struct Pass {
   constexpr int row_pitch() const { return radices[1].value() + 1; }
   constexpr int line_pitch() const { return radices[0].value() * row_pitch() + 2; }
 
-  CUNUFFT_HOST_DEVICE void run(Step step, int block, int thread, Complex<T>* shared) const {
+  template <Step step>
+  __device__ __forceinline__ void run(int block, int thread, Complex<T>* shared) const {
     const int own = step == first_step || (step == last_step && spectrum != nullptr) ? 0 : 1;
-    const Divisor& lanes = radices[1 - own];
+    const Divisor lanes = own == 0 ? radices[1] : radices[0];
     const int line = lines_are_adjacent ? lines_in_block.remainder(thread) : lanes.quotient(thread);
     const int lane = lines_are_adjacent ? lines_in_block.quotient(thread) : lanes.remainder(thread);
     const int index = block * lines_in_block.value() + line;
@@ -100,55 +91,76 @@ struct Pass {
                         from.bands[2].frequency(transforms.quotient(rest), from.bands[2].count())},
                        transforms.remainder(rest),
                        shared + line * line_pitch()};
-    WithLineRadices<RadixSwitch>::with(radices[own].value(), [&](auto radix) {
-      Complex<T> v[decltype(radix)::value];
-      step == first_step ? begin(task, v) : step == turning_step ? turn(task, v) : end(task, own == 0, v);
-    });
+    run_radix<step>(own == 0 ? radices[0].value() : radices[1].value(), task, LineRadices{});
   }
 
  private:
-  /// Calls f(value, frequency) for those of the cells lane, lane + step, ... that the side has.
-  template <int N, class F>
-  CUNUFFT_HOST_DEVICE void for_each_in_band(const Side<T>& side, int lane, int step, Complex<T> (&v)[N],
-                                            F f) const {
+  template <Step step, int... N>
+  __device__ __forceinline__ void run_radix(int radix, const Task<T>& task,
+                                            std::integer_sequence<int, N...>) const {
+    if constexpr (step == first_step) {
+      ((radix == N && (begin<N>(task), true)) || ...);
+    } else if constexpr (step == turning_step) {
+      ((radix == N && (turn<N>(task), true)) || ...);
+    } else {
+      ((radix == N && (end<N>(task), true)) || ...);
+    }
+  }
+
+  /// Reads or writes those of the cells lane, lane + step, ... that the side has.
+  template <bool reads, int N>
+  __device__ __forceinline__ void move(const Side<T>& side, const Task<T>& task, int step,
+                                       Complex<T> (&v)[N]) const {
+    const StoredBand band = side.bands[0];
+    Complex<T>* const line = opaque(side.data + task.transform * side.volume + task.offset(side));
+    const unsigned stride = step * side.pitches[0], low = (task.lane + band.zero_at) * side.pitches[0],
+                   high = (task.lane - length() + band.wrap) * side.pitches[0];
+    const int low_end = band.positive - task.lane, high_start = length() - band.negative - task.lane;
     CUNUFFT_UNROLL
     for (int r = 0; r < N; ++r) {
-      const int frequency = side.bands[0].frequency(lane + step * r, length());
-      if (frequency >= -side.bands[0].negative) f(v[r], frequency);
+      const bool is_low = r * step < low_end, is_held = is_low || r * step >= high_start;
+      Complex<T>* const cell = line + ((is_low ? low : high) + r * stride);
+      if constexpr (reads) {
+        v[r] = is_held ? load(cell) : Complex<T>{};
+      } else if (is_held) {
+        store(cell, v[r]);
+      }
     }
   }
 
   template <int N>
-  CUNUFFT_HOST_DEVICE void weigh(const Side<T>& side, const Task<T>& task, int step,
-                                 Complex<T> (&v)[N]) const {
+  __device__ __forceinline__ void weigh(const Side<T>& side, const Task<T>& task, int step,
+                                        Complex<T> (&v)[N]) const {
     CUNUFFT_UNROLL
     for (Complex<T>& z : v) z.im *= side.imaginary_sign;
     if (side.factors[0] == nullptr) return;
     const T of_line =
         side.factors[1][std::abs(task.frequencies[0])] * side.factors[2][std::abs(task.frequencies[1])];
-    for_each_in_band(side, task.lane, step, v,
-                     [&](Complex<T>& z, int k) { z = z * (of_line * side.factors[0][std::abs(k)]); });
+    const int reach = side.bands[0].negative;
+    CUNUFFT_UNROLL
+    for (int r = 0; r < N; ++r) {
+      const int cell = task.lane + r * step, distance = r < N / 2 ? cell : length() - cell;
+      v[r] = v[r] * (of_line * side.factors[0][static_cast<unsigned>(distance < reach ? distance : reach)]);
+    }
   }
 
   template <int R>
-  CUNUFFT_HOST_DEVICE void begin(const Task<T>& task, Complex<T> (&v)[R]) const {
+  __device__ __forceinline__ void begin(const Task<T>& task) const {
     const int step = radices[1].value();
-    const Complex<T>* const line = from.data + task.transform * from.volume + task.offset(from);
-    CUNUFFT_UNROLL
-    for (Complex<T>& z : v) z = {};
-    for_each_in_band(from, task.lane, step, v, [&](Complex<T>& z, int k) {
-      z = load(line + from.bands[0].index(k) * from.pitches[0]);
-    });
+    Complex<T> v[R];
+    move<true>(from, task, step, v);
     weigh(from, task, step, v);
     small_dft(v);
+    const Complex<T>* const own_twiddles = twiddles + task.lane;
     CUNUFFT_UNROLL
     for (int k = 0; k < R; ++k)
       store(task.exchange + k * row_pitch() + task.lane,
-            k == 0 ? v[k] : v[k] * load(twiddles + k * step + task.lane));
+            k == 0 ? v[k] : v[k] * load(own_twiddles + k * step));
   }
 
   template <int S>
-  CUNUFFT_HOST_DEVICE void turn(const Task<T>& task, Complex<T> (&v)[S]) const {
+  __device__ __forceinline__ void turn(const Task<T>& task) const {
+    Complex<T> v[S];
     Complex<T>* const row = task.exchange + task.lane * row_pitch();
     const T* const weights = spectrum + task.offset(to) + task.lane * to.pitches[0];
     CUNUFFT_UNROLL
@@ -162,43 +174,30 @@ struct Pass {
   }
 
   template <int N>
-  CUNUFFT_HOST_DEVICE void end(const Task<T>& task, bool has_turned, Complex<T> (&v)[N]) const {
+  __device__ __forceinline__ void end(const Task<T>& task) const {
+    const bool has_turned = spectrum != nullptr;
+    Complex<T> v[N];
     const Complex<T>* const own = task.exchange + task.lane * (has_turned ? 1 : row_pitch());
     CUNUFFT_UNROLL
     for (int j = 0; j < N; ++j) v[j] = load(own + j * (has_turned ? row_pitch() : 1));
     small_dft(v);
-    const int step = radices[has_turned ? 1 : 0].value();
+    const int step = has_turned ? radices[1].value() : radices[0].value();
     weigh(to, task, step, v);
-    Complex<T>* const line = to.data + task.transform * to.volume + task.offset(to);
-    for_each_in_band(to, task.lane, step, v,
-                     [&](Complex<T>& z, int k) { store(line + to.bands[0].index(k) * to.pitches[0], z); });
+    move<false>(to, task, step, v);
   }
 };
 
 template <class T>
 __global__ __launch_bounds__(max_threads) void line_fft_kernel(const __grid_constant__ Pass<T> pass) {
-  const auto run = [&](Step step) {
-    pass.run(step, static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x), shared_memory<Complex<T>>());
-  };
-  run(first_step);
+  const auto block = static_cast<int>(blockIdx.x), thread = static_cast<int>(threadIdx.x);
+  auto* const shared = shared_memory<Complex<T>>();
+  pass.template run<first_step>(block, thread, shared);
   __syncthreads();
   if (pass.spectrum != nullptr) {
-    run(turning_step);
+    pass.template run<turning_step>(block, thread, shared);
     __syncthreads();
   }
-  run(last_step);
-}
-
-template <class T>
-void run_on_host(const Pass<T>& pass, const LaunchShape& shape) {
-  std::vector<Complex<T>> shared(shape.shared_bytes / sizeof(Complex<T>));
-  for (unsigned block = 0; block < shape.blocks.x; ++block) {
-    for (const Step step : {first_step, turning_step, last_step}) {
-      if (step == turning_step && pass.spectrum == nullptr) continue;
-      for (unsigned thread = 0; thread < shape.threads.x; ++thread)
-        pass.run(step, block, thread, shared.data());
-    }
-  }
+  pass.template run<last_step>(block, thread, shared);
 }
 
 }  // namespace
@@ -207,7 +206,7 @@ template <class T>
 LineFft<T>::LineFft(const Executor& executor, int axis, int length)
     : executor_(executor),
       axis_(axis),
-      radices_(WithLineRadices<LineRadices>::covering(length).value()),
+      radices_(radices_covering(length, LineRadices{})),
       twiddles_(executor, length) {
   for_each(executor, radices_[1], radices_[0],
            TabulateTwiddles<T>{radices_[0], radices_[1], twiddles_.data()});
@@ -227,10 +226,10 @@ void LineFft<T>::operator()(const BandedArray<T>& from, const BandedArray<T>& to
   const int line_bytes = pass.line_pitch() * static_cast<int>(sizeof(Complex<T>));
   int lines = 64 / sizeof(Complex<T>);
   if (const char* knob = getenv(axis_ ? "LY" : "LX")) lines = std::min(atoi(knob), 256 / radices_[1]);
-  while (!executor_.on_host() && lines * line_bytes > executor_.properties().shared_bytes) lines /= 2;
+  while (lines * line_bytes > executor_.properties().shared_bytes) lines /= 2;
   pass.lines_in_block = Divisor(lines);
   const LaunchShape shape{dim3(ceil_div(pass.lines, lines)), dim3(lines * radices_[1]), lines * line_bytes};
-  executor_.on_host() ? run_on_host(pass, shape) : launch(executor_, line_fft_kernel<T>, shape, pass);
+  launch(executor_, line_fft_kernel<T>, shape, pass);
 }
 
 template class LineFft<float>;

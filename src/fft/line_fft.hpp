@@ -3,7 +3,7 @@
 // padding, the deconvolution and a convolution's product in their stride.
 #pragma once
 
-#include <optional>
+#include <utility>
 
 #include "device/buffer.hpp"
 #include "device/complex.hpp"
@@ -11,27 +11,24 @@
 namespace cunufft {
 
 /// A line is transformed in two steps, each of them one of these lengths.
-template <template <int...> class Use>
-using WithLineRadices = Use<8, 12, 16, 20, 24, 32>;
+using LineRadices = std::integer_sequence<int, 8, 12, 16, 20, 24, 32>;
 
+/// Those of the shortest line of at least `length` cells, as even as can be; zeros if it is too long.
 template <int... Radices>
-struct LineRadices {
-  /// Those of the shortest line of at least `length` cells, as even as can be; none if it is too long.
-  static constexpr std::optional<std::array<int, 2>> covering(int length) {
-    std::optional<std::array<int, 2>> best;
-    for (const int a : {Radices...}) {
-      for (const int b : {Radices...}) {
-        if (a <= b && a * b >= length && (!best || a * b <= (*best)[0] * (*best)[1])) best = {a, b};
-      }
+constexpr std::array<int, 2> radices_covering(int length, std::integer_sequence<int, Radices...>) {
+  std::array<int, 2> best = {};
+  for (const int a : {Radices...}) {
+    for (const int b : {Radices...}) {
+      if (a <= b && a * b >= length && (best[0] == 0 || a * b <= best[0] * best[1])) best = {a, b};
     }
-    return best;
   }
-};
+  return best;
+}
 
 /// The least length from `length` on that LineFft has, or 0.
 constexpr int line_length(int length) {
-  const auto radices = WithLineRadices<LineRadices>::covering(length);
-  return radices ? (*radices)[0] * (*radices)[1] : 0;
+  const auto radices = radices_covering(length, LineRadices{});
+  return radices[0] * radices[1];
 }
 
 /// The frequencies from -negative to positive - 1 of one axis, and where they are among its `size` places.
@@ -63,6 +60,7 @@ struct BandedArray {
   std::array<T*, 3> factors = {};
 };
 
+/// For a GPU.
 template <class T>
 class LineFft {
  public:

@@ -141,8 +141,11 @@ TEST_P(OperatorsEveryKernel, OfTiles) {
   }
 }
 
-// The host device never picks it, but runs the same steps.
-TEST_P(OperatorsEveryKernel, OfTheLineFft) {
+class OperatorsEveryGpuKernel : public KernelTest {};
+INSTANTIATE_TEST_SUITE_P(, OperatorsEveryGpuKernel, testing::ValuesIn(each_kind({1, 2}, {Device::gpu})),
+                         testing::PrintToStringParamName());
+
+TEST_P(OperatorsEveryGpuKernel, OfTheLineFft) {
   const int dim = GetParam().dim;
   std::vector<Extents> grids = {{96, 64, 64}};
   if (dim == 2) grids = {{64, 160}, {192, 96}};
@@ -164,7 +167,7 @@ TEST_P(OperatorsEveryKernel, OfTheLineFft) {
         shape.modes[axis] = grid[axis] / (dim == 3 || kind == CUNUFFT_KIND_SINE ? 4 : 2) - axis % 2;
       bool is_first = true;
       run_candidates(Operator(device(), drawn), shape.single() ? 1e-5 : 1e-11,
-                     {.method = Method::global_memory, .upsampling = 2}, [&](Settings& settings) {
+                     {.method = Method::global_memory, .upsampling = 1.75}, [&](Settings& settings) {
                        settings.points.forward.grid = settings.points.adjoint.grid = grid;
                        settings.pruning = Pruning::lines;
                        return std::exchange(is_first, false);
