@@ -1,6 +1,19 @@
-# The C library: its structs as in cunufft.h, its symbols and its errors.
+# The C library: its structs as in cunufft.h and cunufft_solver.h, its symbols and its errors.
 
 const DEVICE_HOST = Cint(-100)
+
+# C's enumerations, each from 0.
+const KINDS = [:complex, :real, :cosine, :sine]
+const NORMALS = [:auto, :toeplitz, :pair]
+const OPERATIONS = [:forward, :adjoint, :normal, :difference, :difference_adjoint]
+const REGULARIZERS = [:identity, :difference]
+const OUTCOMES = [:failed, :converged, :zero_data, :stopped, :limit, :singular, :not_finite]
+
+function enumerator(names::Vector{Symbol}, name, argument::String)
+    position = findfirst(==(name), names)
+    isnothing(position) && throw(ArgumentError("$argument must be one of $names, not $(repr(name))"))
+    return Cint(position - 1)
+end
 
 mutable struct Options
     upsampfac::Cdouble
@@ -23,7 +36,12 @@ mutable struct Options
     debug::Cint
     kernel_width::Cint
     gpu_no_tensor_cores::Cint
-    reserved::NTuple{41,Cint}
+    kind::Cint
+    scale::Cdouble
+    point_stride::Cint
+    target_stride::Cint
+    plan_adjoint::Cint
+    reserved::NTuple{35,Cint}
 
     function Options()
         options = new()
@@ -51,11 +69,52 @@ struct PlanInfo
     reserved::NTuple{20,Int64}
 end
 
-"A failure in the C library, with its status and message."
+mutable struct SolveOptions
+    lambda::Cdouble
+    tolerance::Cdouble
+    max_iterations::Cint
+    regularizer::Cint
+    use_guess::Cint
+    unused::Cint
+    progress::Ptr{Cvoid}
+    sum_over_shares::Ptr{Cvoid}
+    context::Ptr{Cvoid}
+    reserved::NTuple{9,Int64}
+
+    function SolveOptions()
+        options = new()
+        ccall(symbol(:cunufft_default_solve_opts), Cvoid, (Ref{SolveOptions},), options)
+        return options
+    end
+end
+
+struct RawSolveReport
+    outcome::Cint
+    iterations::Cint
+    residual::Cdouble
+    normal::Cint
+    reserved::NTuple{11,Cint}
+end
+
+"How a solve ended: `cunufft_solve_report`, with symbols such as `:converged` and `:toeplitz`."
+struct SolveReport
+    outcome::Symbol
+    iterations::Int
+    residual::Float64
+    normal::Symbol
+end
+
+SolveReport(raw::RawSolveReport) =
+    SolveReport(OUTCOMES[raw.outcome + 1], raw.iterations, raw.residual, NORMALS[raw.normal + 1])
+
+"A failure in the C library, with its status and message, and its report if it was a solve."
 struct NUFFTError <: Exception
     status::Cint
     message::String
+    report::Union{Nothing,SolveReport}
 end
+
+NUFFTError(status, message) = NUFFTError(status, message, nothing)
 
 Base.showerror(io::IO, error::NUFFTError) = print(io, "cunufft status $(error.status): $(error.message)")
 
@@ -74,11 +133,14 @@ for T in (Float32, Float64)
     @eval makeplan(::Type{$T}, type, dim, modes, iflag, ntransf, tol, handle, opts) =
         ccall(symbol($T, :makeplan), Cint, (Cint, Cint, Ptr{Int64}, Cint, Cint, $T, Ref{Ptr{Cvoid}}, Ref{Options}),
               type, dim, modes, iflag, ntransf, tol, handle, opts)
+    @eval solver_make(::Type{$T}, dim, modes, iflag, coils, tol, normal, handle, opts) =
+        ccall(symbol($T, :solver_make), Cint, (Cint, Ptr{Int64}, Cint, Cint, $T, Cint, Ref{Ptr{Cvoid}}, Ref{Options}),
+              dim, modes, iflag, coils, tol, normal, handle, opts)
 end
 
-function check(status::Cint)
-    status == 0 || throw(NUFFTError(status, unsafe_string(ccall(symbol(:cunufft_last_error), Cstring, ()))))
-    return nothing
+function check(status::Cint, report::Union{Nothing,SolveReport}=nothing)
+    status == 0 && return nothing
+    throw(NUFFTError(status, unsafe_string(ccall(symbol(:cunufft_last_error), Cstring, ())), report))
 end
 
 "The C library's version."

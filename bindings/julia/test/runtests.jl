@@ -13,6 +13,8 @@ end
 
 waves(k, x, iflag) = cis.(iflag .* sum(Float64.(k[axis]) * Float64.(x[axis])' for axis in eachindex(x)))
 
+is_near(found, exact, tol) = norm(vec(found) - vec(exact)) <= tol * norm(exact)
+
 @testset "CuNUFFT" begin
     @testset "$(length(modes))d$type in $T" for (T, tol) in ((Float32, 1e-4), (Float64, 1e-10)), type in 1:3,
                                                 modes in all_modes
@@ -28,6 +30,7 @@ waves(k, x, iflag) = cis.(iflag .* sum(Float64.(k[axis]) * Float64.(x[axis])' fo
         shape = (modes, (300,), (200,))[type]
         @test size(output) == (ntransf == 1 ? shape : (shape..., ntransf))
         @test norm(vec(output) - vec(matrix * input)) <= tol * norm(matrix * input)
+        @test is_near(execute_adjoint(plan, output), matrix' * reshape(output, :, ntransf), tol)
     end
 
     @testset "options and choices" begin
@@ -63,4 +66,7 @@ waves(k, x, iflag) = cis.(iflag .* sum(Float64.(k[axis]) * Float64.(x[axis])' fo
         @test_throws "status 16" plan_info(plan)
         @test isnothing(destroy!(plan))
     end
+
+    include("operators.jl")
+    include("solver.jl")
 end
