@@ -4,8 +4,11 @@ find_program(JULIA NAMES $ENV{JULIA} julia)
 
 # The programs are compiled as docs/fortran.md tells users to. With libgfortran linked in, they can be
 # copied with the build tree to a machine that has a GPU and no Fortran.
+set(example_sources example.f90)
+set(test_sources test_support.f90 test.f90)
 foreach(program example test)
-  set(sources ${CMAKE_CURRENT_SOURCE_DIR}/fortran/cunufft.f90 ${CMAKE_CURRENT_SOURCE_DIR}/fortran/${program}.f90)
+  set(sources cunufft.f90 ${${program}_sources})
+  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/fortran/)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/fortran-${program})
   file(MAKE_DIRECTORY ${folder})
   add_test(NAME fortran.compile_${program} WORKING_DIRECTORY ${folder}
@@ -15,9 +18,10 @@ foreach(program example test)
   set_tests_properties(fortran.compile_${program} PROPERTIES FIXTURES_SETUP fortran)
 endforeach()
 add_test(NAME fortran.module COMMAND fortran-test/test)
+add_test(NAME fortran.module_on_gpu COMMAND sh -c "nvidia-smi -L || exit 77; fortran-test/test gpu")
 add_test(NAME fortran.example_on_host COMMAND fortran-example/example host)
 add_test(NAME fortran.example_on_gpu COMMAND sh -c "nvidia-smi -L || exit 77; fortran-example/example")
-set(fortran_runs fortran.module fortran.example_on_host fortran.example_on_gpu)
+set(fortran_runs fortran.module fortran.module_on_gpu fortran.example_on_host fortran.example_on_gpu)
 set_tests_properties(${fortran_runs} PROPERTIES FIXTURES_REQUIRED fortran SKIP_RETURN_CODE 77)
 
 add_test(NAME julia.module COMMAND ${JULIA} --startup-file=no --optimize=0
@@ -31,5 +35,6 @@ if(NOT JULIA)
   set_tests_properties(julia.module PROPERTIES DISABLED ON)
 endif()
 if(NOT CUNUFFT_HAS_HOST_DEVICE)
-  set_tests_properties(fortran.module fortran.example_on_host julia.module PROPERTIES DISABLED ON)
+  set_tests_properties(fortran.module fortran.module_on_gpu fortran.example_on_host julia.module
+    PROPERTIES DISABLED ON)
 endif()

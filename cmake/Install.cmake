@@ -27,7 +27,8 @@ install(TARGETS cufinufft EXPORT cufinufftTargets
   INCLUDES DESTINATION ${CUNUFFT_CUFINUFFT_INCLUDEDIR})
 
 # The bindings install as source: a compiled Fortran module suits only one compiler.
-install(DIRECTORY bindings/fortran bindings/julia DESTINATION ${bindings_dir} PATTERN test.f90 EXCLUDE)
+install(DIRECTORY bindings/fortran bindings/julia DESTINATION ${bindings_dir}
+  PATTERN "test*.f90" EXCLUDE PATTERN "test*.inc" EXCLUDE)
 
 install(EXPORT cunufftTargets NAMESPACE cunufft:: DESTINATION ${package_dir})
 install(EXPORT cufinufftTargets NAMESPACE finufft:: DESTINATION ${package_dir})

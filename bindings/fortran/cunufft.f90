@@ -1,11 +1,13 @@
-! cunufft for Fortran 2018: `use cunufft`. The names and their meanings are those of cunufft.h.
+! cunufft for Fortran 2018: `use cunufft`. The names and their meanings are those of cunufft.h and
+! cunufft_solver.h.
 !
-! Plans and arrays are type(c_ptr), since the arrays are on the plan's device. `opts` is optional.
+! Plans, solvers and arrays are type(c_ptr), since the arrays are on the plan's device. `opts` and `report`
+! are optional.
 
 module cunufft_types
-  use, intrinsic :: iso_c_binding, only: c_double, c_int, c_int64_t, c_ptr
+  use, intrinsic :: iso_c_binding, only: c_double, c_funptr, c_int, c_int64_t, c_ptr
   implicit none
-  private :: c_double, c_int, c_int64_t, c_ptr
+  private :: c_double, c_funptr, c_int, c_int64_t, c_ptr
 
   enum, bind(c)
     enumerator :: CUNUFFT_SUCCESS = 0, CUNUFFT_ERR_GRID_TOO_LARGE = 2, CUNUFFT_ERR_UPSAMPFAC_TOO_SMALL = 7
@@ -13,12 +15,36 @@ module cunufft_types
     enumerator :: CUNUFFT_ERR_ALLOC = 11, CUNUFFT_ERR_DIM = 12, CUNUFFT_ERR_SIZE = 14, CUNUFFT_ERR_CUDA = 15
     enumerator :: CUNUFFT_ERR_PLAN = 16, CUNUFFT_ERR_METHOD = 17, CUNUFFT_ERR_BINSIZE = 18
     enumerator :: CUNUFFT_ERR_SHARED_MEMORY = 19, CUNUFFT_ERR_POINT_COUNT = 20, CUNUFFT_ERR_ARGUMENT = 21
-    enumerator :: CUNUFFT_ERR_INTERNAL = 25
+    enumerator :: CUNUFFT_ERR_INTERNAL = 25, CUNUFFT_ERR_COMBINATION = 100, CUNUFFT_ERR_NOT_CONVERGED = 101
+    enumerator :: CUNUFFT_ERR_SINGULAR = 102, CUNUFFT_ERR_NOT_FINITE = 103, CUNUFFT_ERR_RANK = 104
   end enum
 
   enum, bind(c)
     enumerator :: CUNUFFT_METHOD_AUTO = 0, CUNUFFT_METHOD_GLOBAL_MEMORY = 1, CUNUFFT_METHOD_SHARED_MEMORY = 2
     enumerator :: CUNUFFT_METHOD_REGISTER_WINDOW = 3, CUNUFFT_METHOD_DIRECT = 16
+  end enum
+
+  enum, bind(c)
+    enumerator :: CUNUFFT_KIND_COMPLEX = 0, CUNUFFT_KIND_REAL = 1, CUNUFFT_KIND_COSINE = 2, CUNUFFT_KIND_SINE = 3
+  end enum
+
+  enum, bind(c)
+    enumerator :: CUNUFFT_NORMAL_AUTO = 0, CUNUFFT_NORMAL_TOEPLITZ = 1, CUNUFFT_NORMAL_PAIR = 2
+  end enum
+
+  enum, bind(c)
+    enumerator :: CUNUFFT_APPLY_FORWARD = 0, CUNUFFT_APPLY_ADJOINT = 1, CUNUFFT_APPLY_NORMAL = 2
+    enumerator :: CUNUFFT_APPLY_DIFFERENCE = 3, CUNUFFT_APPLY_DIFFERENCE_ADJOINT = 4
+  end enum
+
+  enum, bind(c)
+    enumerator :: CUNUFFT_REGULARIZER_IDENTITY = 0, CUNUFFT_REGULARIZER_DIFFERENCE = 1
+  end enum
+
+  enum, bind(c)
+    enumerator :: CUNUFFT_SOLVE_FAILED = 0, CUNUFFT_SOLVE_CONVERGED = 1, CUNUFFT_SOLVE_ZERO_DATA = 2
+    enumerator :: CUNUFFT_SOLVE_STOPPED = 3, CUNUFFT_SOLVE_LIMIT = 4, CUNUFFT_SOLVE_SINGULAR = 5
+    enumerator :: CUNUFFT_SOLVE_NOT_FINITE = 6
   end enum
 
   integer(c_int), parameter :: CUNUFFT_DEVICE_HOST = -100
@@ -30,8 +56,10 @@ module cunufft_types
     integer(c_int) :: gpu_obinsizex, gpu_obinsizey, gpu_obinsizez
     integer(c_int) :: gpu_maxsubprobsize, gpu_kerevalmeth, gpu_spreadinterponly, gpu_maxbatchsize, gpu_device_id
     type(c_ptr) :: gpu_stream
-    integer(c_int) :: modeord, gpu_np, debug, kernel_width, gpu_no_tensor_cores
-    integer(c_int) :: reserved(41)
+    integer(c_int) :: modeord, gpu_np, debug, kernel_width, gpu_no_tensor_cores, kind
+    real(c_double) :: scale
+    integer(c_int) :: point_stride, target_stride, plan_adjoint
+    integer(c_int) :: reserved(35)
   end type
 
   type, bind(c) :: cunufft_plan_info
@@ -42,6 +70,36 @@ module cunufft_types
     integer(c_int64_t) :: bytes
     integer(c_int64_t) :: reserved(20)
   end type
+
+  type, bind(c) :: cunufft_solve_opts
+    real(c_double) :: lambda, tolerance
+    integer(c_int) :: max_iterations, regularizer, use_guess, unused
+    type(c_funptr) :: progress, sum_over_shares ! c_funloc of functions with the interfaces below.
+    type(c_ptr) :: context
+    integer(c_int64_t) :: reserved(9)
+  end type
+
+  type, bind(c) :: cunufft_solve_report
+    integer(c_int) :: outcome, iterations
+    real(c_double) :: residual
+    integer(c_int) :: normal
+    integer(c_int) :: reserved(11)
+  end type
+
+  abstract interface
+    integer(c_int) function cunufft_progress(context, iteration, residual) bind(c)
+      import
+      type(c_ptr), value :: context
+      integer(c_int), value :: iteration
+      real(c_double), value :: residual
+    end function
+
+    integer(c_int) function cunufft_sum_over_shares(context, values, count) bind(c)
+      import
+      type(c_ptr), value :: context, values
+      integer(c_int64_t), value :: count
+    end function
+  end interface
 end module
 
 module cunufft_double
@@ -49,26 +107,14 @@ module cunufft_double
   use cunufft_types
   implicit none
   private
-  integer, parameter :: real_kind = c_double
-  include "cunufft_signatures.inc"
+  include "cunufft_double.inc"
 
-  procedure(makeplan), bind(c), public :: cunufft_makeplan
-  procedure(setpts), bind(c), public :: cunufft_setpts
-  procedure(execute), bind(c), public :: cunufft_execute
-  procedure(destroy), bind(c), public :: cunufft_destroy
-  procedure(get_info), bind(c), public :: cunufft_get_info
-  procedure(modes_1d), bind(c), public :: cunufft1d1, cunufft1d2
-  procedure(frequencies_1d), bind(c), public :: cunufft1d3
-  procedure(modes_2d), bind(c), public :: cunufft2d1, cunufft2d2
-  procedure(frequencies_2d), bind(c), public :: cunufft2d3
-  procedure(modes_3d), bind(c), public :: cunufft3d1, cunufft3d2
-  procedure(frequencies_3d), bind(c), public :: cunufft3d3
-  procedure(modes_1d_many), bind(c), public :: cunufft1d1many, cunufft1d2many
-  procedure(frequencies_1d_many), bind(c), public :: cunufft1d3many
-  procedure(modes_2d_many), bind(c), public :: cunufft2d1many, cunufft2d2many
-  procedure(frequencies_2d_many), bind(c), public :: cunufft2d3many
-  procedure(modes_3d_many), bind(c), public :: cunufft3d1many, cunufft3d2many
-  procedure(frequencies_3d_many), bind(c), public :: cunufft3d3many
+  public :: cunufft_makeplan, cunufft_setpts, cunufft_setpts_each, cunufft_execute, cunufft_execute_adjoint
+  public :: cunufft_set_stream, cunufft_destroy, cunufft_get_info, cunufft_solver_make, cunufft_solver_setpts
+  public :: cunufft_solver_apply, cunufft_solver_solve, cunufft_solver_destroy, cunufft_density_weights
+  public :: cunufft1d1, cunufft1d2, cunufft1d3, cunufft2d1, cunufft2d2, cunufft2d3, cunufft3d1, cunufft3d2
+  public :: cunufft3d3, cunufft1d1many, cunufft1d2many, cunufft1d3many, cunufft2d1many, cunufft2d2many
+  public :: cunufft2d3many, cunufft3d1many, cunufft3d2many, cunufft3d3many
 end module
 
 module cunufft_single
@@ -76,26 +122,15 @@ module cunufft_single
   use cunufft_types
   implicit none
   private
-  integer, parameter :: real_kind = c_float
-  include "cunufft_signatures.inc"
+  include "cunufft_single.inc"
 
-  procedure(makeplan), bind(c), public :: cunufftf_makeplan
-  procedure(setpts), bind(c), public :: cunufftf_setpts
-  procedure(execute), bind(c), public :: cunufftf_execute
-  procedure(destroy), bind(c), public :: cunufftf_destroy
-  procedure(get_info), bind(c), public :: cunufftf_get_info
-  procedure(modes_1d), bind(c), public :: cunufftf1d1, cunufftf1d2
-  procedure(frequencies_1d), bind(c), public :: cunufftf1d3
-  procedure(modes_2d), bind(c), public :: cunufftf2d1, cunufftf2d2
-  procedure(frequencies_2d), bind(c), public :: cunufftf2d3
-  procedure(modes_3d), bind(c), public :: cunufftf3d1, cunufftf3d2
-  procedure(frequencies_3d), bind(c), public :: cunufftf3d3
-  procedure(modes_1d_many), bind(c), public :: cunufftf1d1many, cunufftf1d2many
-  procedure(frequencies_1d_many), bind(c), public :: cunufftf1d3many
-  procedure(modes_2d_many), bind(c), public :: cunufftf2d1many, cunufftf2d2many
-  procedure(frequencies_2d_many), bind(c), public :: cunufftf2d3many
-  procedure(modes_3d_many), bind(c), public :: cunufftf3d1many, cunufftf3d2many
-  procedure(frequencies_3d_many), bind(c), public :: cunufftf3d3many
+  public :: cunufftf_makeplan, cunufftf_setpts, cunufftf_setpts_each, cunufftf_execute
+  public :: cunufftf_execute_adjoint, cunufftf_set_stream, cunufftf_destroy, cunufftf_get_info
+  public :: cunufftf_solver_make, cunufftf_solver_setpts, cunufftf_solver_apply, cunufftf_solver_solve
+  public :: cunufftf_solver_destroy, cunufftf_density_weights, cunufftf1d1, cunufftf1d2, cunufftf1d3
+  public :: cunufftf2d1, cunufftf2d2, cunufftf2d3, cunufftf3d1, cunufftf3d2, cunufftf3d3, cunufftf1d1many
+  public :: cunufftf1d2many, cunufftf1d3many, cunufftf2d1many, cunufftf2d2many, cunufftf2d3many
+  public :: cunufftf3d1many, cunufftf3d2many, cunufftf3d3many
 end module
 
 module cunufft
@@ -110,6 +145,11 @@ module cunufft
     subroutine cunufft_default_opts(opts) bind(c)
       import
       type(cunufft_opts), intent(out) :: opts
+    end subroutine
+
+    subroutine cunufft_default_solve_opts(opts) bind(c)
+      import
+      type(cunufft_solve_opts), intent(out) :: opts
     end subroutine
 
     integer(c_int) function cunufft_release_caches() bind(c)

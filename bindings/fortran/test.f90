@@ -1,7 +1,11 @@
-! Holds the module to the C library, on the host device: the structs, the strings and every signature.
+! Holds the module to the C library: the structs, the strings and every signature.
+! Usage: test [gpu]    It runs on the host device. With `gpu`, the operator and solver tests run on GPU 0.
 program test
   use, intrinsic :: iso_c_binding
   use cunufft
+  use test_support, only: expect, on_gpu
+  use test_double, only: run_double => run
+  use test_single, only: run_single => run
   implicit none
 
   integer(c_int64_t), parameter :: M = 7, N = 5, modes(3) = [4, 3, 2], room = 2 * product(modes)
@@ -15,6 +19,11 @@ program test
   type(cunufft_plan_info) :: info
   logical :: single
   integer :: j
+  character(16) :: place
+
+  call get_command_argument(1, place)
+  on_gpu = place == "gpu"
+  if (.not. on_gpu .and. place /= "") error stop "usage: test [gpu]"
 
   call cunufft_default_opts(opts)
   call expect(c_sizeof(opts) == 256 .and. c_sizeof(info) == 256, "the structs' sizes")
@@ -81,15 +90,13 @@ program test
   call expect(info%ntransf == 2 .and. info%device_id == CUNUFFT_DEVICE_HOST .and. info%kernel_width == 9 .and. &
               info%fine_grid(3) == 1 .and. info%upsampfac >= 2 .and. info%bytes > 0, "the plan's choices")
   call expect(cunufftf_destroy(plan) == 0, "destroy")
+
+  call run_double()
+  call run_single()
   call expect(cunufft_release_caches() == 0, "release_caches")
+  print "(2a)", "passed on the ", trim(merge("GPU ", "host", on_gpu))
 
 contains
-
-  subroutine expect(holds, what)
-    logical, intent(in) :: holds
-    character(*), intent(in) :: what
-    if (.not. holds) error stop "wrong: " // what // " (last error: " // cunufft_last_error() // ")"
-  end subroutine
 
   subroutine refill()
     values = spread(input, 2, 2)
