@@ -107,18 +107,12 @@ module test_double
   use cunufft, setpts => cunufft_setpts, setpts_each => cunufft_setpts_each, execute => cunufft_execute, &
     execute_adjoint => cunufft_execute_adjoint, set_stream => cunufft_set_stream, destroy => cunufft_destroy, &
     solver_setpts => cunufft_solver_setpts, solver_apply => cunufft_solver_apply, solver_solve => cunufft_solver_solve, &
-    solver_destroy => cunufft_solver_destroy, density_weights => cunufft_density_weights
+    solver_destroy => cunufft_solver_destroy, density_weights => cunufft_density_weights, &
+    make_plan => cunufft_makeplan, make_solver => cunufft_solver_make
   use test_support
   implicit none
   integer, parameter :: real_kind = c_double
   real(real_kind), parameter :: tol = 1d-9
-  ! gfortran confuses the two precisions' tol if these are renamed like the others.
-  interface make_plan
-    procedure cunufft_makeplan
-  end interface
-  interface make_solver
-    procedure cunufft_solver_make
-  end interface
   include "test_operators.inc"
 end module
 
@@ -127,16 +121,11 @@ module test_single
   use cunufft, setpts => cunufftf_setpts, setpts_each => cunufftf_setpts_each, execute => cunufftf_execute, &
     execute_adjoint => cunufftf_execute_adjoint, set_stream => cunufftf_set_stream, destroy => cunufftf_destroy, &
     solver_setpts => cunufftf_solver_setpts, solver_apply => cunufftf_solver_apply, solver_solve => cunufftf_solver_solve, &
-    solver_destroy => cunufftf_solver_destroy, density_weights => cunufftf_density_weights
+    solver_destroy => cunufftf_solver_destroy, density_weights => cunufftf_density_weights, &
+    make_plan => cunufftf_makeplan, make_solver => cunufftf_solver_make
   use test_support
   implicit none
   integer, parameter :: real_kind = c_float
   real(real_kind), parameter :: tol = 1e-4
-  interface make_plan
-    procedure cunufftf_makeplan
-  end interface
-  interface make_solver
-    procedure cunufftf_solver_make
-  end interface
   include "test_operators.inc"
 end module
