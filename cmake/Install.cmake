@@ -31,6 +31,10 @@ install(DIRECTORY bindings/fortran bindings/julia DESTINATION ${bindings_dir} PA
 
 install(EXPORT cunufftTargets NAMESPACE cunufft:: DESTINATION ${package_dir})
 install(EXPORT cufinufftTargets NAMESPACE finufft:: DESTINATION ${package_dir})
+if(TARGET cunufft_mpi)
+  install(TARGETS cunufft_mpi EXPORT cunufftMpiTargets)
+  install(EXPORT cunufftMpiTargets NAMESPACE cunufft:: DESTINATION ${package_dir})
+endif()
 configure_package_config_file(cmake/cunufftConfig.cmake.in ${generated}/cunufftConfig.cmake
   INSTALL_DESTINATION ${package_dir} PATH_VARS bindings_dir)
 write_basic_package_version_file(${generated}/cunufftConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -1,0 +1,248 @@
+// The C API of cunufft_mpi.h. Each step takes its namesake in the core library as the first argument.
+#include <cunufft_mpi.h>
+
+#include <limits>
+
+#include "share.hpp"
+#include "solve.hpp"
+
+namespace cunufft::mpi {
+namespace {
+
+thread_local Failure last_failure;
+
+template <class Body>
+int guarded(Body&& body) noexcept {
+  const Failure result = caught(body);
+  if (result) last_failure = result;
+  return result.status;
+}
+
+template <class Body>
+int with_share(void* handle, Body&& body) noexcept {
+  return guarded([&] { body(Shares::instance().find(handle)); });
+}
+
+/// What a plan or solver is made from. Its methods are for arguments that the core has accepted.
+struct Request {
+  Request(bool is_double, int type, int dim, const int64_t* modes, int iflag, int transforms, double tol,
+          const cunufft_opts* given)
+      : is_double(is_double),
+        type(type),
+        dim(dim),
+        iflag(iflag),
+        transforms(transforms),
+        modes(modes),
+        tol(tol) {
+    given != nullptr ? void(options = *given) : cunufft_default_opts(&options);
+  }
+
+  int64_t modes_along(int axis) const { return type != 3 && axis < dim ? modes[axis] : 1; }
+
+  int64_t reals_in_one_f() const {
+    const int64_t along_x = options.kind == CUNUFFT_KIND_COMPLEX ? 2 * modes_along(0)
+                            : options.kind == CUNUFFT_KIND_REAL  ? 2 * (modes_along(0) / 2 + 1)
+                                                                 : modes_along(0);
+    return along_x * modes_along(1) * modes_along(2);
+  }
+
+  Terms terms() const {
+    // With no deconvolution, the kernel is part of the result.
+    const double only_spreads = type != 3 && options.gpu_spreadinterponly != 0;
+    return {{{"the precision in bits", is_double ? 64.0 : 32.0},
+             {"type", 1.0 * type},
+             {"dim", 1.0 * dim},
+             {"modes[0]", 1.0 * modes_along(0)},
+             {"modes[1]", 1.0 * modes_along(1)},
+             {"modes[2]", 1.0 * modes_along(2)},
+             {"the sign of iflag", iflag >= 0 ? 1.0 : -1.0},
+             {"ntransf or coils", 1.0 * transforms},
+             {"tol", tol},
+             {"kind", 1.0 * options.kind},
+             {"modeord", type != 3 ? options.modeord : 0.0},
+             {"scale", options.scale != 0 ? options.scale : 1},
+             {"gpu_spreadinterponly", only_spreads},
+             {"upsampfac", only_spreads * options.upsampfac},
+             {"kernel_width", only_spreads * options.kernel_width},
+             {"gpu_kerevalmeth", only_spreads * options.gpu_kerevalmeth}}};
+  }
+
+  bool is_double;
+  int type, dim, iflag, transforms;
+  const int64_t* modes;
+  double tol;
+  cunufft_opts options;
+};
+
+/// `make_core` gives a share its core plan or solver.
+template <class Handle, class MakeCore>
+int make(MPI_Comm comm, Step step, const Request& request, Handle* result, MakeCore&& make_core) {
+  if (result != nullptr) *result = nullptr;
+  Group group;
+  void* handle = nullptr;
+  const int status = guarded([&] {
+    group = Group(comm);
+    Terms terms;
+    bool offers_device_buffers = false;
+    group.attempt([&] {
+      if (result == nullptr) throw failure(CUNUFFT_ERR_ARGUMENT, "the place for the new handle is null");
+      handle = Shares::instance().add();
+      Share& share = Shares::instance().find(handle);
+      make_core(share);
+      share.summer = Summer(request.options, request.is_double);
+      offers_device_buffers = share.summer.offers_device_buffers();
+      terms = request.terms();
+    });
+    const Bids least = group.agree(step, terms, {1.0 * offers_device_buffers});
+    Share& share = Shares::instance().find(handle);
+    share.summer.use_device_buffers(least[0] != 0);
+    share.group = group;
+    *result = static_cast<Handle>(handle);
+  });
+  if (status == CUNUFFT_SUCCESS) return status;
+  group.leave();
+  if (handle != nullptr) Shares::instance().remove(handle);
+  return status;
+}
+
+template <class T, class Core, class Handle>
+int makeplan(int (*core)(int, int, const int64_t*, int, int, T, Core*, const cunufft_opts*), MPI_Comm comm,
+             int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol, Handle* result,
+             const cunufft_opts* options) {
+  const Request request(std::is_same_v<T, double>, type, dim, modes, iflag, ntransf, tol, options);
+  return make(comm, Step::makeplan, request, result, [&](Share& share) {
+    Core plan = nullptr;
+    check_core(core(type, dim, modes, iflag, ntransf, tol, &plan, options));
+    share.core = plan;
+    share.type = type;
+    share.transforms = ntransf;
+    share.reals = request.reals_in_one_f() * ntransf;
+  });
+}
+
+template <class T, class Core, class Handle>
+int make_solver(int (*core)(int, const int64_t*, int, int, T, int, Core*, const cunufft_opts*), MPI_Comm comm,
+                int dim, const int64_t* modes, int iflag, int coils, T tol, int normal, Handle* result,
+                const cunufft_opts* options) {
+  const Request request(std::is_same_v<T, double>, 2, dim, modes, iflag, coils, tol, options);
+  return make(comm, Step::solver_make, request, result, [&](Share& share) {
+    Core solver = nullptr;
+    check_core(core(dim, modes, iflag, coils, tol, normal, &solver, options));
+    share.core = solver;
+    share.reals = request.reals_in_one_f();
+  });
+}
+
+template <class Core, class... Points>
+int setpts(int (*core)(Core, Points...), void* handle, int64_t targets, Points... points) {
+  return with_share(handle, [&](Share& share) {
+    share.has_points = false;
+    share.group.attempt([&] { check_core(core(share.as<Core>(), points...)); });
+    share.group.agree(Step::setpts, {{{"N", share.type == 3 ? targets : 0.0}}});
+    if (share.type == 3) share.reals = 2 * targets * share.transforms;
+    share.has_points = true;
+  });
+}
+
+/// Runs `body` on every rank, and sums the modes that it writes.
+template <class Body>
+void run_and_sum(Share& share, Step step, const Terms& terms, void* modes, Body&& body) {
+  share.group.attempt(body);
+  share.summer.sum(share.group, step, terms, modes, share.reals);
+  share.group.agree(Step::end_of_sum);
+}
+
+template <class Core>
+int execute(int (*core)(Core, void*, void*), void* handle, bool is_adjoint, void* c, void* f) {
+  return with_share(handle, [&](Share& share) {
+    const auto transform = [&] {
+      share.check_has_points();
+      check_core(core(share.as<Core>(), c, f));
+    };
+    const bool writes_f = (share.type == 2) == is_adjoint;
+    writes_f ? run_and_sum(share, Step::execute, {}, f, transform) : share.group.run_alone(transform);
+  });
+}
+
+template <class Core>
+int apply(int (*core)(Core, int, const void*, void*), void* handle, int operation, const void* in,
+          void* out) {
+  return with_share(handle, [&](Share& share) {
+    const bool is_summed = operation == CUNUFFT_APPLY_ADJOINT || operation == CUNUFFT_APPLY_NORMAL;
+    const auto multiply = [&] {
+      if (is_summed || operation == CUNUFFT_APPLY_FORWARD) share.check_has_points();
+      check_core(core(share.as<Core>(), operation, in, out));
+    };
+    is_summed ? run_and_sum(share, Step::apply, {{{"operation", 1.0 * operation}}}, out, multiply)
+              : share.group.run_alone(multiply);
+  });
+}
+
+template <class T, class Core>
+int solve(int (*core)(Core, const void*, void*, const cunufft_solve_opts*, cunufft_solve_report*),
+          void* handle, const void* samples, void* image, const cunufft_solve_opts* options,
+          cunufft_solve_report* wanted) {
+  cunufft_solve_report report{};
+  const int status = with_share(handle, [&](Share& share) {
+    const auto solve_share = [&](const cunufft_solve_opts& hooked) {
+      share.check_has_points();
+      check_core(core(share.as<Core>(), samples, image, &hooked, &report));
+    };
+    JointSolve(share.group, share.summer, options, std::numeric_limits<T>::epsilon())
+        .run(solve_share, report);
+  });
+  if (wanted != nullptr) *wanted = report;
+  return status;
+}
+
+int destroy(void* handle) {
+  return with_share(handle, [&](Share& share) {
+    const Failure verdict = caught([&] { share.group.agree(Step::destroy); });
+    share.group.leave();
+    Shares::instance().remove(handle);
+    if (verdict) throw Failure(verdict);
+  });
+}
+
+}  // namespace
+}  // namespace cunufft::mpi
+
+const char* cunufft_mpi_last_error() { return cunufft::mpi::last_failure.cause; }
+
+#define CUNUFFT_DEFINE_MPI(prefix, T)                                                                       \
+  int prefix##_mpi_makeplan(MPI_Comm comm, int type, int dim, const int64_t* modes, int iflag, int ntransf, \
+                            T tol, prefix##_mpi_plan* plan, const cunufft_opts* opts) {                     \
+    return cunufft::mpi::makeplan(prefix##_makeplan, comm, type, dim, modes, iflag, ntransf, tol, plan,     \
+                                  opts);                                                                    \
+  }                                                                                                         \
+  int prefix##_mpi_setpts(prefix##_mpi_plan plan, int64_t M, const T* x, const T* y, const T* z, int64_t N, \
+                          const T* s, const T* t, const T* u) {                                             \
+    return cunufft::mpi::setpts(prefix##_setpts, plan, N, M, x, y, z, N, s, t, u);                          \
+  }                                                                                                         \
+  int prefix##_mpi_execute(prefix##_mpi_plan plan, void* c, void* f) {                                      \
+    return cunufft::mpi::execute(prefix##_execute, plan, false, c, f);                                      \
+  }                                                                                                         \
+  int prefix##_mpi_execute_adjoint(prefix##_mpi_plan plan, void* c, void* f) {                              \
+    return cunufft::mpi::execute(prefix##_execute_adjoint, plan, true, c, f);                               \
+  }                                                                                                         \
+  int prefix##_mpi_destroy(prefix##_mpi_plan plan) { return cunufft::mpi::destroy(plan); }                  \
+  int prefix##_mpi_solver_make(MPI_Comm comm, int dim, const int64_t* modes, int iflag, int coils, T tol,   \
+                               int normal, prefix##_mpi_solver* solver, const cunufft_opts* opts) {         \
+    return cunufft::mpi::make_solver(prefix##_solver_make, comm, dim, modes, iflag, coils, tol, normal,     \
+                                     solver, opts);                                                         \
+  }                                                                                                         \
+  int prefix##_mpi_solver_setpts(prefix##_mpi_solver solver, int64_t M, const T* x, const T* y, const T* z, \
+                                 const T* weights, const void* maps) {                                      \
+    return cunufft::mpi::setpts(prefix##_solver_setpts, solver, 0, M, x, y, z, weights, maps);              \
+  }                                                                                                         \
+  int prefix##_mpi_solver_apply(prefix##_mpi_solver solver, int operation, const void* in, void* out) {     \
+    return cunufft::mpi::apply(prefix##_solver_apply, solver, operation, in, out);                          \
+  }                                                                                                         \
+  int prefix##_mpi_solver_solve(prefix##_mpi_solver solver, const void* samples, void* image,               \
+                                const cunufft_solve_opts* opts, cunufft_solve_report* report) {             \
+    return cunufft::mpi::solve<T>(prefix##_solver_solve, solver, samples, image, opts, report);             \
+  }                                                                                                         \
+  int prefix##_mpi_solver_destroy(prefix##_mpi_solver solver) { return cunufft::mpi::destroy(solver); }
+
+CUNUFFT_DEFINE_MPI(cunufft, double)
+CUNUFFT_DEFINE_MPI(cunufftf, float)
