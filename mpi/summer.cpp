@@ -20,6 +20,14 @@ void check_cuda(cudaError_t result, const char* action) {
                 action, cudaGetErrorString(result));
 }
 
+/// The query is an extension of Open MPI and MPICH. Open MPI 4 answers it by how it was built, even where
+/// its parameter opal_cuda_support has turned the support off.
+bool mpi_reads_device_memory() {
+  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
+  const auto* is_on = static_cast<const bool*>(dlsym(RTLD_DEFAULT, "opal_cuda_support"));
+  return query != nullptr && query() == 1 && (is_on == nullptr || *is_on);
+}
+
 class DeviceScope {
  public:
   explicit DeviceScope(int device) : device_(device) {
@@ -49,9 +57,7 @@ bool Summer::offers_device_buffers() const {
     throw failure(CUNUFFT_ERR_ARGUMENT, "CUNUFFT_MPI_DEVICE_BUFFERS = '%s' must be 0 or 1", setting);
   if (on_host()) return false;
   if (!forced.empty()) return forced == "1";
-  // An extension of Open MPI and MPICH, which other libraries lack.
-  const auto query = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support"));
-  return query != nullptr && query() == 1;
+  return mpi_reads_device_memory();
 }
 
 void Summer::wait() const { check_cuda(cudaStreamSynchronize(stream_), "waiting for the stream"); }

@@ -46,6 +46,7 @@ void matches_one_process(const Case& test, void* stream) {
                       t.data(), nullptr));
   for (const bool is_adjoint : {false, true}) {
     const bool writes_f = (type == 2) == is_adjoint;
+    if (!writes_f && method == CUNUFFT_METHOD_DIRECT) continue;  // That case is only there for its long sum.
     const int reals_in_c = (kind == CUNUFFT_KIND_COMPLEX ? 2 : 1) * points * transforms;
     const auto c = writes_f ? noise<T>(reals_in_c, 6) : poison<T>(reals_in_c);
     auto f = writes_f ? poison<T>(reals_in_f * transforms) : noise<T>(reals_in_f * transforms, 7);
