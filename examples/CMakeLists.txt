@@ -5,11 +5,21 @@ add_executable(getting-started getting_started.c)
 target_link_libraries(getting-started PRIVATE cunufft::cunufft CUDA::cudart_static m)
 set_target_properties(getting-started PROPERTIES C_STANDARD 99)
 
-add_executable(eht-dirty-image eht/dirty_image.cpp eht/png.cpp eht/visibilities.cpp)
-target_include_directories(eht-dirty-image SYSTEM PRIVATE ${STB_INCLUDE_DIR})
-target_link_libraries(eht-dirty-image PRIVATE cunufft::cunufft CUDA::cudart_static CLI11::CLI11)
-target_compile_features(eht-dirty-image PRIVATE cxx_std_20)
-set_source_files_properties(eht/dirty_image.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise.
+add_library(example-support STATIC support/application.cpp support/command_line.cpp support/picture.cpp)
+target_include_directories(example-support PUBLIC .)
+target_include_directories(example-support SYSTEM PRIVATE ${STB_INCLUDE_DIR})
+target_link_libraries(example-support PUBLIC cunufft::cunufft PRIVATE CLI11::CLI11)
+target_compile_features(example-support PUBLIC cxx_std_20)
+set_source_files_properties(support/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0) # CLI11 is slow to optimise.
+
+add_executable(eht-dirty-image eht/dirty_image.cpp eht/visibilities.cpp)
+target_link_libraries(eht-dirty-image PRIVATE example-support CUDA::cudart_static)
+
+foreach(program mri cryo-em holography poisson)
+  string(REPLACE - _ source ${program}.cpp)
+  add_executable(${program} ${source})
+  target_link_libraries(${program} PRIVATE example-support)
+endforeach()
 
 if(NOT CUNUFFT_BUILD_TESTS)
   return()
@@ -17,6 +27,23 @@ endif()
 include(${PROJECT_SOURCE_DIR}/perftest/expect.cmake)
 
 cunufft_expect(examples.getting_started STATUS 0 OUTPUT "relative error" LABELS examples COMMAND getting-started)
+
+# Each program checks its own errors.
+function(application_tests program label)
+  cunufft_expect(${label}.${program}.host STATUS 0 OUTPUT "within the bound.*Wrote" LABELS ${label}
+                 COMMAND ${program} --device host --size small --output ${program}-host.png)
+  cunufft_expect(${label}.${program}.gpu STATUS 0 OUTPUT "within the bound.*Wrote" LABELS ${label} gpu
+                 COMMAND ${program} --device gpu --size full --output ${program}-gpu.png)
+endfunction()
+
+application_tests(mri applications)
+application_tests(cryo-em applications)
+application_tests(holography applications)
+application_tests(poisson operators)
+cunufft_expect(applications.bad_size STATUS 105 OUTPUT "--size: huge not in" LABELS applications
+               COMMAND mri --size huge)
+cunufft_expect(applications.unwritable_output STATUS 1 OUTPUT "^mri: cannot write missing/mri.png: No such file"
+               LABELS applications COMMAND mri --output missing/mri.png)
 
 function(eht_expect test status output)
   cunufft_expect(examples.eht.${test} STATUS ${status} OUTPUT "${output}" LABELS examples

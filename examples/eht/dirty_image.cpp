@@ -10,15 +10,16 @@
 #include <cuda_runtime_api.h>
 #include <cunufft.h>
 
-#include <CLI/CLI.hpp>
 #include <algorithm>
 #include <array>
 #include <cstdio>
 #include <memory>
 #include <numbers>
 #include <random>
+#include <stdexcept>
 
-#include "png.hpp"
+#include "support/command_line.hpp"
+#include "support/picture.hpp"
 #include "visibilities.hpp"
 
 namespace eht {
@@ -157,30 +158,23 @@ void run(const std::vector<std::string>& paths, int pixels, double field, const 
   const auto peak = std::max_element(brightness.begin(), brightness.end());
   const auto [column, row] = mode_of(static_cast<int>(peak - brightness.begin()), pixels);
   std::printf("Peak: %.4f Jy/beam, %.1f uas east and %.1f uas north\n", *peak, -column * pixel, -row * pixel);
-  write_png(output, brightness, pixels);
+  example::write_png(output, brightness, pixels);
   std::printf("Wrote %s\n", output.c_str());
 }
 
 }  // namespace
 }  // namespace eht
 
-int main(int argc, char** argv) try {
+int main(int argc, char** argv) {
   std::vector<std::string> paths;
   std::string output = "dirty_image.png";
   int pixels = 512;
   double field = 256;
-  CLI::App app("Makes the dirty image of Event Horizon Telescope visibilities.", "eht-dirty-image");
-  app.option_defaults()->always_capture_default();
-  app.add_option("files", paths, "CSV files of visibilities")->required()->default_str("");
-  app.add_option("-o,--output", output, "The PNG file to write")->check([](const std::string& path) {
-    return CLI::detail::to_lower(path).ends_with(".png") ? "" : path + " does not end in .png";
-  });
-  app.add_option("--pixels", pixels, "Pixels along a side")->check(CLI::Range(16, 8192));
-  app.add_option("--field", field, "The field of view, in microarcseconds")->check(CLI::Range(1.0, 1e6));
-  CLI11_PARSE(app, argc, argv);
-  eht::run(paths, pixels, field, output);
-  return EXIT_SUCCESS;
-} catch (const std::exception& error) {
-  std::fprintf(stderr, "eht-dirty-image: %s\n", error.what());
-  return EXIT_FAILURE;
+  example::CommandLine command_line("eht-dirty-image",
+                                    "Makes the dirty image of Event Horizon Telescope visibilities.");
+  command_line.add_files(paths, "CSV files of visibilities");
+  command_line.add_output(output);
+  command_line.add_number("--pixels", pixels, "Pixels along a side", 16, 8192);
+  command_line.add_number("--field", field, "The field of view, in microarcseconds", 1.0, 1e6);
+  return command_line.run(argc, argv, [&] { eht::run(paths, pixels, field, output); });
 }
