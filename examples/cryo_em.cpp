@@ -135,22 +135,24 @@ std::vector<Shift> find_shifts(const Application& app, const std::vector<Complex
 }
 
 Panel projection_panel(const std::vector<Complex>& images, int n, int pose) {
-  Panel panel{"Projection at pose " + std::to_string(pose), {}, Palette::gray, 0, 8};
+  Panel panel{"Projection at pose " + std::to_string(pose), {}, Palette::gray, 0, 0};
   for (int i = 0; i < n * n; ++i) {
     panel.image.push_back(images[(pose * n + (i / n + n / 2) % n) * n + (i + n / 2) % n].real());
   }
+  panel.most = std::ranges::max(panel.image);
   return panel;
 }
 
 Panel volume_panel(const std::string& label, const std::vector<Complex>& volume, int n) {
-  Panel panel{label + ": maximum along z", std::vector<double>(n * n), Palette::heat, 0, 1.2};
+  Panel panel{label + ": maximum along z", std::vector<double>(n * n), Palette::heat, 0, 0};
   for (int i = 0; i < n * n * n; ++i)
     panel.image[i % (n * n)] = std::max<double>(panel.image[i % (n * n)], volume[i].real());
+  panel.most = std::ranges::max(panel.image);
   return panel;
 }
 
 void run(Application& app) {
-  const int n = app.is_full_size() ? 80 : 28, count = app.is_full_size() ? 300 : 60;
+  const int n = app.is_full_size() ? 80 : 24, count = app.is_full_size() ? 300 : 80;
   const cunufft::Shape stack{n, n, 1, count};
   const std::vector<Vector> blobs = make_blobs(n);
   const std::vector<Complex> volume = exact_volume(blobs, n);
