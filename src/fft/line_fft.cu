@@ -225,7 +225,6 @@ void LineFft<T>::operator()(const BandedArray<T>& from, const BandedArray<T>& to
   // Adjacent lines make up two sectors, where shared memory allows.
   const int line_bytes = pass.line_pitch() * static_cast<int>(sizeof(Complex<T>));
   int lines = 64 / sizeof(Complex<T>);
-  if (const char* knob = getenv(axis_ ? "LY" : "LX")) lines = std::min(atoi(knob), 256 / radices_[1]);
   while (lines * line_bytes > executor_.properties().shared_bytes) lines /= 2;
   pass.lines_in_block = Divisor(lines);
   const LaunchShape shape{dim3(ceil_div(pass.lines, lines)), dim3(lines * radices_[1]), lines * line_bytes};

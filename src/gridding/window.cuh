@@ -293,14 +293,22 @@ class Cursor {
 };
 
 /// This block's points, for W::transforms transforms from the slice's on.
-template <class W>
+///
+/// A slice of shared points follows from the block's index and takes no registers. One that may have come
+/// from memory takes a dozen, which most windows cannot spare, so each kernel is compiled both ways.
+template <class W, bool own_points>
 struct Share : Slice {
+  static_assert(!own_points || W::transforms == 1, "Transforms that share weights share points");
+
   int transforms;
 
   __device__ Share(const WindowWalk& walk, const Batch& batch)
-      : Slice(batch.slice(static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y) * W::transforms,
-                          walk.share)),
+      : Slice(own_points ? batch.own_slice(static_cast<int>(blockIdx.x), walk.share)
+                         : batch.shared_slice(static_cast<int>(blockIdx.x),
+                                              static_cast<int>(blockIdx.y) * W::transforms, walk.share)),
         transforms(batch.transforms) {}
+
+  __device__ bool is_empty() const { return own_points && count <= 0; }
 
   __device__ bool has_transform(int k) const { return W::transforms == 1 || transform + k < transforms; }
 

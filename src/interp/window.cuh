@@ -17,13 +17,13 @@ __device__ typename W::Real* partial_sum(const Stage<W>& stage, int point, int t
 ///   hold(slot, j, i, value)           takes one of the lane's cells, without waiting for its load;
 ///   prepare(slot, j, i)               is called for the same cells once all their loads have started;
 ///   sum(stage, first, end)            writes partial_sum() for the staged points of a run.
-template <class W, class Cells>
+template <class W, class Cells, bool own_points>
 __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
     const __grid_constant__ InterpJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
   using V = typename W::Value;
   const Stage<W> stage(walk);
-  const Share<W> share(walk, job.batch);
-  if (share.count <= 0) return;
+  const Share<W, own_points> share(walk, job.batch);
+  if (share.is_empty()) return;
   const auto own = static_cast<int>(threadIdx.x);
   Cells cells{};
   Cursor<W, typename Cells::Lane> cursor(job.grid, stage.depth());
@@ -67,7 +67,9 @@ template <template <class> class Cells, bool tensor, class V>
 void interp_window(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
   const WindowWalk walk(settings, job.batch);
   with_window<Direction::interpolate, V, tensor>(settings.window, [&]<class W>(W) {
-    launch(executor, interp_window_kernel<W, Cells<W>>, walk.launch, job, walk);
+    const auto kernel = job.batch.starts == nullptr ? interp_window_kernel<W, Cells<W>, false>
+                                                    : interp_window_kernel<W, Cells<W>, W::transforms == 1>;
+    launch(executor, kernel, walk.launch, job, walk);
   });
 }
 

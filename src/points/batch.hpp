@@ -35,10 +35,17 @@ struct Batch {
   }
   constexpr int rows() const { return starts == nullptr ? transforms : 1; }
 
+  constexpr Slice slice(int column, int row, int size) const {
+    return starts == nullptr ? shared_slice(column, row, size) : own_slice(column, size);
+  }
+
+  constexpr Slice shared_slice(int column, int row, int size) const {
+    return {row, column * size, std::min(size, points - column * size)};
+  }
+
   /// Transforms with their own points all lie in one row, where t begins at column t + (the points before
   /// it) / size. That needs no table for each size, and leaves at most one slice a transform empty.
-  constexpr Slice slice(int column, int row, int size) const {
-    if (starts == nullptr) return {row, column * size, std::min(size, points - column * size)};
+  constexpr Slice own_slice(int column, int size) const {
     const auto before = [&](int t) { return starts[t] - starts[0]; };
     const int t = last_that(transforms, [&](int i) { return before(i) < int64_t{column - i + 1} * size; });
     const int64_t first = starts[t] + int64_t{column - t - before(t) / size} * size;

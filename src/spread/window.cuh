@@ -9,13 +9,13 @@ namespace cunufft {
 ///   Sums::Lane                        deals the window's cells to lanes;
 ///   add(stage, first, end)            adds the staged points of a run;
 ///   flush(slot, j, i, cell)           adds one of the lane's cells to the grid, and clears it.
-template <class W, class Sums>
+template <class W, class Sums, bool own_points>
 __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
     const __grid_constant__ SpreadJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
   using V = typename W::Value;
   const Stage<W> stage(walk);
-  const Share<W> share(walk, job.batch);
-  if (share.count <= 0) return;
+  const Share<W, own_points> share(walk, job.batch);
+  if (share.is_empty()) return;
   const bool has_work = share.has_transform(W::own_transform());
   Sums sums{};
   Cursor<W, typename Sums::Lane> cursor(job.grid, stage.depth());
@@ -66,7 +66,9 @@ template <template <class> class Sums, bool tensor, class V>
 void spread_window(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
   const WindowWalk walk(settings, job.batch);
   with_window<Direction::spread, V, tensor>(settings.window, [&]<class W>(W) {
-    launch(executor, spread_window_kernel<W, Sums<W>>, walk.launch, job, walk);
+    const auto kernel = job.batch.starts == nullptr ? spread_window_kernel<W, Sums<W>, false>
+                                                    : spread_window_kernel<W, Sums<W>, W::transforms == 1>;
+    launch(executor, kernel, walk.launch, job, walk);
   });
 }
 
