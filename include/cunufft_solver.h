@@ -70,7 +70,7 @@ typedef struct cunufft_solve_opts {
   int (*progress)(void* context, int iteration, double residual);
   /** If not null, the points are one share of many. It must replace `count` complex values on the device
    *  with their sum over all shares, in the order of the solver's stream, and return 0 on success. It is
-   *  called for A^H W y and for each product with A^H W A. cunufft_mpi.h has one for MPI. */
+   *  called for A^H W y and for each product with A^H W A. cunufft_mpi_solver_solve() supplies its own. */
   int (*sum_over_shares)(void* context, void* values, int64_t count);
   /** For those two, neither of which may use the solver. */
   void* context;

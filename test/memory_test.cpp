@@ -72,6 +72,7 @@ class Faults : public DeviceTest {
     Case shape = usual_case();
     shape.points = shape.targets = 200;
     shape.ntransf = 3;  // With batches of 2, the remainder needs cuFFT plans of its own.
+    if (site == Site::fft_planning && shape.dim() == 1) shape.modes = {1001};
     const Problem problem(shape);
     int injected = 0;
     for (int passes = 0;; ++passes) {
@@ -129,7 +130,7 @@ INSTANTIATE_TEST_SUITE_P(, FftFaults, testing::ValuesIn(each_kind({1, 2, 3}, {De
 TEST_P(FftFaults, EachPlanningCallInTurn) {
   Choices choices = on_a_grid;
   choices.max_batch = 2;
-  choices.upsampfac = 1.25;  // These grids are too short or too odd for the line FFT, which plans nothing.
+  choices.upsampfac = 1.25;  // These grids are too short or too long for the line FFT, which plans nothing.
   const int injected =
       fail_each_call(Site::fft_planning, 1, choices) + fail_each_call(Site::fft_planning, for_ever, choices);
   EXPECT_GT(injected, 0);
@@ -159,8 +160,9 @@ TEST_P(ShortOfMemory, OnlyAutomaticSettingsAreLowered) {
   const Arrays arrays(device(), problem);
   for (const Choices& choices :
        {Choices{.method = 1}, Choices{.method = 1, .upsampfac = 2, .max_batch = 8}}) {
-    const cunufft_plan_info wanted = run(device(), problem, 1e-6, choices).info;
     const bool forced = choices.max_batch != 0;
+    cunufft_plan_info wanted = run(device(), problem, 1e-6, choices).info;
+    if (forced) wanted.upsampfac = choices.upsampfac;  // The pick may have more, for a faster FFT.
     int lowered = 0;
     for (int failures = 1; failures <= 12; ++failures) {
       Plan plan(device(), problem.shape, 1e-6, choices);

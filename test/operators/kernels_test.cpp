@@ -72,7 +72,7 @@ INSTANTIATE_TEST_SUITE_P(, OperatorsEveryKernel, testing::ValuesIn(each_kind({1,
 
 // Each candidate is run with its own adjoint, on complex data for each transform and on real data.
 TEST_P(OperatorsEveryKernel, OfGridding) {
-  std::set<int> windows;
+  std::set<std::pair<int, bool>> windows;  // With whether the transforms had their own points.
   for (const bool is_real : {false, true}) {
     for (const bool dense : {false, true}) {
       OperatorCase drawn = {usual_case(), is_real ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_COMPLEX};
@@ -91,7 +91,7 @@ TEST_P(OperatorsEveryKernel, OfGridding) {
                                                         : has_exact ? width
                                                                     : width > 7;
         if (is_window && dense) gridding.share = 2 * gridding.staged;
-        if (is_window) windows.insert(gridding.window);
+        if (is_window) windows.emplace(gridding.window, is_real != dense);
         settings.pruning = dense && gridding.dim > 1 ? Pruning::slabs : Pruning::none;
         return done.emplace(gridding.method, gridding.sorted, gridding.window, size).second;
       };
@@ -115,9 +115,10 @@ TEST_P(OperatorsEveryKernel, OfGridding) {
   for (int index = 0; index < std::ssize(window_shapes) && on_gpu(); ++index) {
     const WindowShape& window = window_shapes[index];
     const bool applies = (window.direction == Direction::spread) == (shape.type == 1) &&
-                         window.dim == shape.dim() && window.element == Element{!shape.single(), true} &&
-                         (window.arithmetic == Arithmetic::fma || has_tensor_cores);
-    EXPECT_TRUE(!applies || windows.contains(index)) << "window " << index;
+                         window.dim == shape.dim() && window.element.is_double != shape.single() &&
+                         window.transforms == 1 && (window.arithmetic == Arithmetic::fma || has_tensor_cores);
+    EXPECT_TRUE(!applies || (windows.contains({index, false}) && windows.contains({index, true})))
+        << "window " << index;
   }
 }
 
