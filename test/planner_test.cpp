@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "plan/cost_model.hpp"
 #include "plan/gridding_choices.hpp"
 
 namespace cunufft {
@@ -82,6 +83,19 @@ TEST(Planner, OffersOnlyWhatMeetsTolAndFitsTheDevice) {
       });
     }
   }
+}
+
+// The line FFT has a length, 400, at which cuFFT is slower than its model says.
+TEST(Planner, GivesEachFftOnlyItsOwnLengths) {
+  int lined = 0;
+  for (const Settings& settings :
+       candidates({1, 2, false, 1e-4, 8, {318, 318, 1}, 300'000, 0, {}, {}}, h100)) {
+    const int length = settings.points.forward.grid[0];
+    if (settings.points.forward.method == Method::direct) continue;
+    lined += settings.pruning == Pruning::lines;
+    EXPECT_EQ(length, settings.pruning == Pruning::lines ? line_length(length) : fast_fft_length(length));
+  }
+  EXPECT_GT(lined, 0);
 }
 
 TEST(Planner, RespectsForcedOptions) {

@@ -316,11 +316,13 @@ class Planner {
 }  // namespace
 
 std::vector<Pruning> prunings(const Extents& grid, int dim, const DeviceProperties& device) {
-  // cuFFT is slow at longer strided transforms, unless they are a part of one of its own multidimensional
-  // plans.
+  // cuFFT is slow at longer strided transforms, except inside its own multidimensional plans.
   constexpr int longest_slab_axis = 1024;
-  std::vector found = {Pruning::none};
-  if (dim == 3 && grid[2] <= longest_slab_axis) found.push_back(Pruning::slabs);
+  std::vector<Pruning> found;
+  if (std::all_of(grid.begin(), grid.begin() + dim, [](int n) { return fast_fft_length(n) == n; })) {
+    found.push_back(Pruning::none);
+    if (dim == 3 && grid[2] <= longest_slab_axis) found.push_back(Pruning::slabs);
+  }
   if (has_line_lengths(grid, dim) && !device.is_host()) found.push_back(Pruning::lines);
   return found;
 }
