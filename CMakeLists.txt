@@ -9,7 +9,7 @@ project(cunufft VERSION 0.1.0 DESCRIPTION "Non-uniform FFTs on NVIDIA GPUs" LANG
 option(CUNUFFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CUNUFFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(CUNUFFT_BUILD_PERFTEST "Build cunufft-perftest" ${PROJECT_IS_TOP_LEVEL})
-option(CUNUFFT_BUILD_MPI "Build libcunufft_mpi, if MPI is found" ON)
+option(CUNUFFT_BUILD_MPI "Build libcunufft_mpi, if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(CUNUFFT_INSTALL "Generate the install and CPack rules" ${PROJECT_IS_TOP_LEVEL})
 option(CUNUFFT_WERROR "Treat compiler warnings in the library as errors" OFF)
 option(CUNUFFT_SANITIZE "Build the host code with ASan and UBSan" OFF)

@@ -45,7 +45,7 @@ case $way in
   fetch_content)
     # A repository of the working tree as it is now, committed or not.
     git init --quiet --initial-branch main repository
-    (cd "$SOURCE_DIR" && cp -r CMakeLists.txt bindings cmake examples include perftest src test "$work/repository")
+    (cd "$SOURCE_DIR" && cp -r CMakeLists.txt bindings cmake examples include mpi perftest src test "$work/repository")
     git -C repository add .
     git -C repository -c user.name=test -c user.email= commit --quiet --message snapshot
     # The program runs on the host device, so generating device code would only cost minutes.
