@@ -90,7 +90,7 @@ int make(MPI_Comm comm, Step step, const Request& request, Handle* result, MakeC
       Share& share = Shares::instance().find(handle);
       make_core(share);
       share.summer = Summer(request.options, request.is_double);
-      offers_device_buffers = share.summer.offers_device_buffers();
+      offers_device_buffers = share.summer.offers_device_buffers(step == Step::solver_make);
       terms = request.terms();
     });
     const Bids least = group.agree(step, terms, {1.0 * offers_device_buffers});

@@ -9,12 +9,10 @@
 
 enum { POINTS_A_RANK = 5000, MODES = 1000, CHECKED_MODE = 17 };
 
-/* Every rank gets an error from a collective call, so they can all end in order. */
 static void check(int status) {
   if (status == CUNUFFT_SUCCESS) return;
   fprintf(stderr, "cunufft: %s\n", cunufft_mpi_last_error());
-  MPI_Finalize();
-  exit(EXIT_FAILURE);
+  MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
 }
 
 static void check_cuda(cudaError_t status) {

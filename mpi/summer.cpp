@@ -32,7 +32,8 @@ class DeviceScope {
  public:
   explicit DeviceScope(int device) : device_(device) {
     check_cuda(cudaGetDevice(&previous_), "finding the current device");
-    check_cuda(cudaSetDevice(device), "selecting the device");
+    // Selecting the current device again would replace a context of the caller's own with the primary one.
+    if (previous_ != device) check_cuda(cudaSetDevice(device), "selecting the device");
   }
   DeviceScope(const DeviceScope&) = delete;
   ~DeviceScope() {
@@ -50,14 +51,14 @@ Summer::Summer(const cunufft_opts& options, bool is_double)
       stream_(static_cast<cudaStream_t>(options.gpu_stream)),
       real_bytes_(is_double ? sizeof(double) : sizeof(float)) {}
 
-bool Summer::offers_device_buffers() const {
+bool Summer::offers_device_buffers(bool is_pooled) const {
   const char* const setting = std::getenv("CUNUFFT_MPI_DEVICE_BUFFERS");
   const std::string_view forced = setting != nullptr ? setting : "";
   if (!forced.empty() && forced != "0" && forced != "1")
     throw failure(CUNUFFT_ERR_ARGUMENT, "CUNUFFT_MPI_DEVICE_BUFFERS = '%s' must be 0 or 1", setting);
   if (on_host()) return false;
   if (!forced.empty()) return forced == "1";
-  return mpi_reads_device_memory();
+  return !is_pooled && mpi_reads_device_memory();
 }
 
 void Summer::wait() const { check_cuda(cudaStreamSynchronize(stream_), "waiting for the stream"); }

@@ -16,8 +16,9 @@ class Summer {
   /// For arrays on the device and stream of `options`.
   Summer(const cunufft_opts& options, bool is_double);
 
-  /// Whether this rank could hand device memory to MPI.
-  bool offers_device_buffers() const;
+  /// Whether this rank could hand device memory to MPI. An MPI that reads it may still fail on memory from a
+  /// stream-ordered pool, which has no handle for CUDA's older kind of IPC.
+  bool offers_device_buffers(bool is_pooled) const;
   /// All ranks must choose alike, since MPI may pick its algorithm by the kind of memory.
   void use_device_buffers(bool is_used) { uses_device_buffers_ = is_used; }
 

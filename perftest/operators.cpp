@@ -22,6 +22,7 @@ Run describe(const char* label, const Case& spec, const cunufft_plan_info& plan,
 Run run_plan(const char* label, const Problem& problem, const Settings& settings, double budget) {
   const Trial trial = Bench(Library::ours(), problem, budget).trial(settings);
   Run run = describe(label, problem.spec(), *trial.plan);
+  if (settings.as_adjoint) run.settings = "adjoint of " + run.settings;
   run.setpts = trial.setpts;
   run.execute = trial.execute;
   run.error = trial.error;

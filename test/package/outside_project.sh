@@ -24,7 +24,9 @@ build_consumer() {
 case $way in
   find_package)
     unpack_archive
-    build_consumer -DPACKAGE=cunufft -DCMAKE_PREFIX_PATH="$work/prefix"
+    # The MPI example is only linked here. The tests labelled mpi run it.
+    [[ ! -e $BUILD_DIR/mpi/libcunufft_mpi.so ]] || mpi_program=$SOURCE_DIR/mpi/example.c
+    build_consumer -DPACKAGE=cunufft -DCMAKE_PREFIX_PATH="$work/prefix" -DMPI_PROGRAM="${mpi_program:-}"
     build/native
     [[ ! -e $BUILD_DIR/perftest/cunufft-perftest ]] || prefix/bin/cunufft-perftest --help
     ;;
