@@ -89,17 +89,18 @@ struct Measure : State<T> {
 template <class T>
 struct Advance : State<T> {
   CUNUFFT_HOST_DEVICE Sums operator()(int i) const {
-    Complex<T> r = load(this->r + i);
+    Complex<T> x = load(this->x + i), r = load(this->r + i);
     if (!this->scalars->is_stuck) {
       const auto alpha = static_cast<T>(this->scalars->alpha);
-      store(this->x + i, load(this->x + i) + load(this->p + i) * alpha);
+      store(this->x + i, x = x + load(this->p + i) * alpha);
       store(this->r + i, r = r - load(this->q + i) * alpha);
     }
-    return {dot(r, r), 0};
+    return {dot(r, r), dot(x, x)};
   }
   constexpr void finish(const Sums& sums) const {
     this->scalars->beta = sums[0] / this->scalars->residual_power;
     this->scalars->residual_power = sums[0];
+    this->scalars->image_power = sums[1];
   }
 };
 

@@ -8,8 +8,8 @@
 namespace cunufft {
 
 struct Scalars {
-  double rhs_power, residual_power;  ///< Squared norms.
-  double curvature;                  ///< Of the latest direction p: p^H (N + lambda R) p / p^H p.
+  double rhs_power, residual_power, image_power;  ///< Squared norms.
+  double curvature;  ///< Of the latest direction p: p^H (N + lambda R) p / p^H p.
   double greatest_curvature;
   double alpha, beta;
   bool is_stuck;  ///< Whether that curvature was too small to take a step.

@@ -18,7 +18,7 @@ int outcome_of(const Scalars& scalars, double rounding, const cunufft_solve_opts
     report.residual = 0;
     return CUNUFFT_SOLVE_ZERO_DATA;
   }
-  if (!std::isfinite(scalars.rhs_power + scalars.residual_power + scalars.curvature))
+  if (!std::isfinite(scalars.rhs_power + scalars.residual_power + scalars.image_power + scalars.curvature))
     return CUNUFFT_SOLVE_NOT_FINITE;
   if (scalars.is_stuck) return CUNUFFT_SOLVE_SINGULAR;
   const bool is_stopped = options.progress != nullptr &&
