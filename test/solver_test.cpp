@@ -360,6 +360,30 @@ TEST_P(SolveOutcomes, NanIsNeverSilent) {
   }
 }
 
+TEST_P(SolveOutcomes, AnImageThatOverflowsIsNotASolution) {
+  Case shape = usual();
+  shape.precision = Precision::float32;
+  Dense dense(device(), shape);
+  for (Complex& value : dense.maps) value *= 1e-10;
+  for (Complex& value : dense.samples) value *= 1e31;
+  EXPECT_TRUE(refused(solve(dense, solve_opts(0, 1e-3)), CUNUFFT_ERR_NOT_FINITE, "overflowed"));
+}
+
+TEST_P(SolveOutcomes, DensityWeightsTakeOnlyThePlaceFromTheOptionsAndLimitTheirGrid) {
+  const Vector x(device(), Precision::float64, true, Values(1)),
+      weight(device(), Precision::float64, true, Values(1));
+  cunufft_opts opts = to_opts(device(), usual());
+  opts.gpu_method = CUNUFFT_METHOD_SHARED_MEMORY;
+  opts.gpu_binsizex = opts.gpu_binsizey = 1024;
+  const auto weigh = [&](int64_t side) {
+    const int64_t modes[] = {side, side};
+    return cunufft_density_weights(2, modes, 1, Any{x.data()}, Any{x.data()}, nullptr, 1, Any{weight.data()},
+                                   &opts);
+  };
+  EXPECT_EQ(weigh(8), CUNUFFT_SUCCESS);
+  EXPECT_TRUE(refused(weigh(40'000), CUNUFFT_ERR_GRID_TOO_LARGE, "2^32 an x-y plane"));
+}
+
 TEST_P(SolveOutcomes, BadArgumentsAreNamed) {
   const Dense dense(device(), usual());
   Case ordered = usual();

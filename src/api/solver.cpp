@@ -181,7 +181,10 @@ int find_weights(int dim, const int64_t* modes, int64_t count, const std::array<
                  int iterations, T* weights, const cunufft_opts* given) {
   return guarded([&] {
     const cunufft_opts options = options_or_defaults(given);
-    const Request<T> image = checked_image(dim, modes, 1, 1, T{0}, options);
+    cunufft_opts place = options_or_defaults(nullptr);
+    place.gpu_device_id = options.gpu_device_id;
+    place.gpu_stream = options.gpu_stream;
+    const Request<T> image = checked_image(dim, modes, 1, 1, T{0}, place);
     check_counts(image.problem, count, 0);
     check_range(CUNUFFT_ERR_ARGUMENT, "iterations", iterations, 1, max_int);
     const DeviceScope scope(image.executor.device);

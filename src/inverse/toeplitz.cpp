@@ -40,11 +40,15 @@ Buffer<T> Toeplitz<T>::spectrum_of(const Request<T>& request, const Extents& gri
   {
     // An error in t can make the matrix indefinite, and t is made only once, so it gets a finer tolerance.
     const Problem& model = request.problem;
-    Plan<T> plan(
-        {executor,
-         {.type = 1, .dim = model.dim, .is_double = model.is_double, .tol = model.tol / 10, .modes = grid},
-         -request.sign,
-         true});
+    Plan<T> plan({executor,
+                  {.type = 1,
+                   .dim = model.dim,
+                   .is_double = model.is_double,
+                   .tol = model.tol / 10,
+                   .modes = grid,
+                   .forced = {.no_tensor_cores = model.forced.no_tensor_cores}},
+                  -request.sign,
+                  true});
     plan.set_points(request.points, {});
     const Buffer<Complex<T>> strengths(executor, request.points.count);
     Pointwise<T>{executor, request.points.count}.weigh(weights, nullptr, strengths.data(), 1);

@@ -150,6 +150,7 @@ class Planner {
   }
 
   std::vector<Settings> spread_only(const Problem& problem, const Demand& demand) const {
+    if (!is_within_limits(problem.modes)) return {};
     const Constraints& forced = problem.forced;
     Settings settings{.points = {{.dim = problem.dim, .grid = problem.modes}}, .upsampling = 1};
     settings.points.forward.kernel = spread_only_kernel(problem.is_double, problem.tol, forced.width,
@@ -288,6 +289,7 @@ class Planner {
       Problem adjoint = problem;
       problem.type == 3 ? std::swap(adjoint.points, adjoint.targets) : void(adjoint.type = 3 - problem.type);
       settings.seconds += seconds(direct_workload(adjoint, device_));
+      settings.error = std::max(settings.error, direct_error(adjoint));
     }
     return settings;
   }
