@@ -87,7 +87,10 @@ class Enumerator {
       settings.bin[axis] =
           axis < base_.dim - 1 ? base_.bin[axis] : settings.bin[axis] / base_.bin[axis] * base_.bin[axis];
     }
-    if (settings.bin[0] % shape.x_alignment() != 0 && (base_.follows || --settings.bin[0] == 0)) return;
+    if (const int excess = settings.bin[0] % shape.x_alignment(); excess != 0) {
+      if (base_.follows || settings.bin[0] == excess) return;
+      settings.bin[0] -= excess;
+    }
     settings.window = index;
     settings.warps = warps;
     // Shared memory should not be what limits a multiprocessor to fewer than 16 warps.

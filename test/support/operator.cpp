@@ -79,7 +79,10 @@ Values Vector::read() const {
   }
   const Bytes bytes = memory_.read(guard, bytes_);
   if (!is_real_) return unpack(bytes, precision_);
-  const auto reals = [&]<class T>(const T* first) { return Values(first, first + bytes_ / sizeof(T)); };
+  const auto reals = [&]<class T>(const T* first) {
+    const size_t count = bytes.size() / sizeof(T);
+    return Values(first, first + count);
+  };
   return precision_ == Precision::float32 ? reals(reinterpret_cast<const float*>(bytes.data()))
                                           : reals(reinterpret_cast<const double*>(bytes.data()));
 }
