@@ -30,11 +30,12 @@ endfunction()
 if(CUNUFFT_SANITIZE)
   # These sweeps take most of the time, and run the same code as the rest.
   string(JOIN : sweeps Accuracy.Meets* Accuracy.Forced* Accuracy.Holds* Accuracy.Clustered* Accuracy.Both*
-         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/* *.OfGridding/*3d*)
+         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/* *.OfGridding/*3d*
+         Operators*ByEveryMethod/*)
 endif()
 add_shards(host */Host*-Operators*:${sweeps} 2)
 add_shards(gpu */Gpu*-Operators*:Large.* 4)
-add_shards("operators;host" Operators*/Host*-${sweeps} 1)
+add_shards("operators;host" Operators*/Host*-${sweeps} 2)
 add_shards("operators;gpu" Operators*/Gpu* 1)
 
 # These fill the GPU's memory or measure it.

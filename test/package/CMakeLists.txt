@@ -4,7 +4,9 @@ if(NOT CUNUFFT_INSTALL OR NOT CUNUFFT_HAS_HOST_DEVICE)
 endif()
 
 cmake_path(GET CMAKE_COMMAND PARENT_PATH cmake_folder)
+string(REPLACE ";" "\;" architectures "${CMAKE_CUDA_ARCHITECTURES}")
 set(environment
+  CMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE} "CUDAARCHS=${architectures}" "CUDAFLAGS=${CMAKE_CUDA_FLAGS}" WERROR=${CUNUFFT_WERROR}
   SOURCE_DIR=${PROJECT_SOURCE_DIR} BUILD_DIR=${PROJECT_BINARY_DIR}
   LIBDIR=${CMAKE_INSTALL_LIBDIR} CUFINUFFT_LIBDIR=${CUNUFFT_CUFINUFFT_LIBDIR}
   CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CUDACXX=${CMAKE_CUDA_COMPILER}
@@ -16,7 +18,7 @@ foreach(way find_package find_package_finufft pkg_config fetch_content)
     RESOURCE_LOCK install_manifest)
 endforeach()
 # It compiles the library again, so only the ci preset runs it.
-set_tests_properties(package.fetch_content PROPERTIES LABELS rebuilds PROCESSORS 2)
+set_tests_properties(package.fetch_content PROPERTIES LABELS rebuilds)
 
 # Only so that the compiler's warnings and clang-tidy see the program.
 add_library(cunufft_consumer OBJECT consumer/main.c)

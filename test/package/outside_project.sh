@@ -45,14 +45,8 @@ case $way in
     [[ -f $(pkg-config --variable=fortran_source cunufft) ]]
     ;;
   fetch_content)
-    # A repository of the working tree as it is now, committed or not.
-    git init --quiet --initial-branch main repository
-    (cd "$SOURCE_DIR" && cp -r CMakeLists.txt bindings cmake examples include mpi perftest src test "$work/repository")
-    git -C repository add .
-    git -C repository -c user.name=test -c user.email= commit --quiet --message snapshot
-    # The program runs on the host device, so generating device code would only cost minutes.
-    build_consumer -DREPOSITORY="file://$work/repository" -DCMAKE_CUDA_ARCHITECTURES=90-virtual \
-      -DCMAKE_CUDA_FLAGS=--fdevice-syntax-only -DCMAKE_BUILD_TYPE=None
+    # With the outer build's sources and settings, a compiler cache already has every object of the library.
+    build_consumer -DFETCHCONTENT_SOURCE_DIR_CUNUFFT="$SOURCE_DIR" -DCUNUFFT_WERROR="$WERROR"
     build/native
     ;;
   *)

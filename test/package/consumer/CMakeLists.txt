@@ -1,10 +1,10 @@
-# An outside project. It fetches cunufft from REPOSITORY if that is given, and else finds PACKAGE.
+# An outside project. It fetches cunufft from a folder if one is given, and else finds PACKAGE.
 cmake_minimum_required(VERSION 3.25)
 project(consumer C)
 
-if(REPOSITORY)
+if(FETCHCONTENT_SOURCE_DIR_CUNUFFT)
   include(FetchContent)
-  FetchContent_Declare(cunufft GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
+  FetchContent_Declare(cunufft GIT_REPOSITORY file://${FETCHCONTENT_SOURCE_DIR_CUNUFFT} GIT_TAG main)
   FetchContent_MakeAvailable(cunufft)
   get_directory_property(folders DIRECTORY ${cunufft_SOURCE_DIR} SUBDIRECTORIES)
   if(NOT folders STREQUAL "${cunufft_SOURCE_DIR}/src")
