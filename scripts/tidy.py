@@ -34,11 +34,19 @@ def tidy(source: Path, command: str) -> bool:
     return run.returncode == 0
 
 
+def command_for(source: Path, commands: dict[Path, str]) -> str:
+    """A file of a unity build takes the command of the unit that includes it."""
+    for unit, command in commands.items():
+        if unit == source or f'#include "{source}"' in unit.read_text():
+            return command
+    sys.exit(f"{source} is not part of this build")
+
+
 def main(build_dir: str, *files: str) -> int:
     database = json.loads(Path(build_dir, "compile_commands.json").read_text())
     commands = {Path(entry["file"]): entry["command"] for entry in database}
     if files:
-        commands = {source: commands[source] for source in map(Path.resolve, map(Path, files))}
+        commands = {source: command_for(source, commands) for source in map(Path.resolve, map(Path, files))}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         clean = sum(pool.map(tidy, commands.keys(), commands.values()))
     print(f"clang-tidy: {clean} of {len(commands)} files are clean")
