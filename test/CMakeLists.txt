@@ -2,21 +2,23 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.cpp operators/*_test.cpp)
+file(GLOB cpp_sources CONFIGURE_DEPENDS cpp/*_test.cpp)
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_executable(cunufft-tests ${test_sources} ${support_sources})
+add_executable(cunufft-tests ${test_sources} ${cpp_sources} ${support_sources})
 target_compile_features(cunufft-tests PRIVATE cxx_std_20)
 target_include_directories(cunufft-tests PRIVATE .)
 target_link_libraries(cunufft-tests PRIVATE cunufft_core GTest::gtest_main)
 # The time goes to the library and the direct sums, so optimising the tests themselves would only slow the build.
 target_compile_options(cunufft-tests PRIVATE -Wall -O0)
 set_source_files_properties(${support_sources} PROPERTIES COMPILE_OPTIONS -O2)
-# GoogleTest's headers cost more than most files, so the tests compile as one, and their helpers' names must differ.
+# GoogleTest's headers cost more than most files, so a group compiles as one, and its helpers' names must differ.
 set_target_properties(cunufft-tests PROPERTIES
   UNITY_BUILD ON
-  UNITY_BUILD_BATCH_SIZE 0
+  UNITY_BUILD_MODE GROUP
   UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+set_source_files_properties(${test_sources} PROPERTIES UNITY_GROUP c)
 # The C++ API's classes have the names of the other tests' fixtures.
-set_source_files_properties(operators/cpp_api_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${cpp_sources} PROPERTIES UNITY_GROUP cpp)
 
 # Starting CUDA takes longer than most tests, so they share processes: one that needs no device, and a few shards
 # for each device. The label `gpu` marks all that need one.

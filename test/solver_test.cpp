@@ -3,7 +3,6 @@
 
 #include <numbers>
 
-#include "fft/fine_grid.hpp"
 #include "support/fixture.hpp"
 #include "support/operator.hpp"
 
@@ -409,31 +408,6 @@ TEST_P(SolveOutcomes, BadArgumentsAreNamed) {
       refused(solver.solve(y.data(), x.data(), {.sum_over_shares = [](void*, void*, int64_t) { return 7; }}),
               CUNUFFT_ERR_RANK, "returned 7"));
   EXPECT_TRUE(refused(cunufft_destroy(Any{solver.handle}), CUNUFFT_ERR_PLAN, "never made"));
-}
-
-CUNUFFT_SUITE(EveryGpuKernel, gpu_only());
-
-TEST_P(EveryGpuKernel, OfConvolution) {
-  const Executor executor{0};
-  for (const auto& [modes, cells] :
-       {std::pair<cunufft::Modes, Extents>{{1, {150, 1, 1}}, {320, 1, 1}}, {{2, {30, 45, 1}}, {64, 96, 1}}}) {
-    Random random(1);
-    const Values x = draw_values(volume(modes.counts), Precision::float64, random);
-    const Values weights = draw_values(volume(cells), Precision::float64, random);
-    const Vector in(device(), Precision::float64, false, x), out(device(), Precision::float64, false, x),
-        spectrum(device(), Precision::float64, true, weights);
-    const FineGrid<double> plain(executor, {modes, cells}),
-        lined(executor, {modes, cells, {}, 1, Pruning::lines});
-    plain.from_modes(in.data(), 1, 1);
-    Bytes bytes(16 * weights.size());
-    executor.copy(bytes.data(), plain.cells(), bytes.size());
-    Values grid = unpack(bytes, Precision::float64);
-    for (size_t i = 0; i < grid.size(); ++i) grid[i] *= weights[i].real();
-    executor.copy(plain.cells(), grid.data(), bytes.size());
-    plain.to_modes(out.data(), 1, -1);
-    lined.convolve(Any{in.data()}, Any{spectrum.data()}, Any{in.data()}, 1, 1);
-    EXPECT_LT(relative_error(in.read(), out.read()), 1e-14);
-  }
 }
 
 TEST_P(SolveOutcomes, AFailedAllocationLeaksNothingAndFallsBackOrFails) {

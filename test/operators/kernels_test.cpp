@@ -1,7 +1,8 @@
-// The kernels and candidates that only the adjoint, real data or per-transform points reach, and the line
-// FFT.
+// The kernels and candidates that only the adjoint, real data or per-transform points reach, and the line FFT
+// with its convolution.
 #include <set>
 
+#include "fft/fine_grid.hpp"
 #include "plan/gridding_choices.hpp"
 #include "plan/plan.hpp"
 #include "plan/planner.hpp"
@@ -174,6 +175,32 @@ TEST_P(OperatorsEveryGpuKernel, OfTheLineFft) {
                        return std::exchange(is_first, false);
                      });
     }
+  }
+}
+
+CUNUFFT_SUITE(EveryGpuKernel, gpu_only());
+
+TEST_P(EveryGpuKernel, OfConvolution) {
+  const Executor executor{0};
+  for (const auto& [modes, cells] :
+       {std::pair<cunufft::Modes, Extents>{{1, {150, 1, 1}}, {320, 1, 1}}, {{2, {30, 45, 1}}, {64, 96, 1}}}) {
+    Random random(1);
+    const Values x = draw_values(volume(modes.counts), Precision::float64, random);
+    const Values weights = draw_values(volume(cells), Precision::float64, random);
+    const Vector in(device(), Precision::float64, false, x), out(device(), Precision::float64, false, x),
+        spectrum(device(), Precision::float64, true, weights);
+    const FineGrid<double> plain(executor, {modes, cells}),
+        lined(executor, {modes, cells, {}, 1, Pruning::lines});
+    plain.from_modes(in.data(), 1, 1);
+    Bytes bytes(16 * weights.size());
+    executor.copy(bytes.data(), plain.cells(), bytes.size());
+    Values grid = unpack(bytes, Precision::float64);
+    for (size_t i = 0; i < grid.size(); ++i) grid[i] *= weights[i].real();
+    executor.copy(plain.cells(), grid.data(), bytes.size());
+    plain.to_modes(out.data(), 1, -1);
+    auto* const image = reinterpret_cast<cunufft::Complex<double>*>(in.data());
+    lined.convolve(image, reinterpret_cast<const double*>(spectrum.data()), image, 1, 1);
+    EXPECT_LT(relative_error(in.read(), out.read()), 1e-14);
   }
 }
 
