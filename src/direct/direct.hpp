@@ -8,12 +8,13 @@
 
 namespace cunufft {
 
-/// Types 1 and 2 take one sine and cosine for this many modes along x, and a recurrence for the rest.
-inline constexpr int segment_length = 16;
+/// Types 1 and 2 take the modes a patch at a time. In 1D its rows lie end to end.
+inline constexpr int patch_columns = 8, patch_rows = 4, patch_size = patch_columns * patch_rows;
 
-/// A segment's frequencies all have one sign, so that its modes are adjacent in either order.
-constexpr int segments_in_row(const ModeAxis& x) {
-  return ceil_div(x.negative(), segment_length) + ceil_div(x.positive(), segment_length);
+constexpr int patch_width(int dim) { return dim == 1 ? patch_size : patch_columns; }
+
+constexpr Extents patch_counts(int dim, const Extents& modes) {
+  return {ceil_div(modes[0], patch_width(dim)), ceil_div(modes[1], patch_rows), modes[2]};
 }
 
 template <class T>
@@ -22,6 +23,9 @@ struct DirectBatch {
   Complex<T>* out;
   int transforms, sign;
   T scale;
+
+  /// A sum with the sign -1 is the conjugate of the sum of the conjugates.
+  constexpr Complex<T> signed_value(Complex<T> z) const { return {z.re, z.im * static_cast<T>(sign)}; }
 };
 
 template <class T>

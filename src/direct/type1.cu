@@ -1,66 +1,84 @@
-// A block sums one segment of modes over all points.
+// A block sums one patch of modes over all points.
+#include <utility>
+
+#include "device/dispatch.hpp"
 #include "device/launch.cuh"
 #include "device/warp.cuh"
-#include "direct/segment.hpp"
+#include "direct/patch.hpp"
 
 namespace cunufft {
 namespace {
 
-constexpr int threads = 512, scalars = 2 * segment_length;
-static_assert(scalars == warp_size, "each lane ends up with one scalar of the segment");
+static_assert(patch_size == warp_size, "each lane ends up with one place of the patch");
 
+/// As many as leave each the registers for its sums.
 template <class T>
+constexpr int threads = 2048 / sizeof(T);
+
+template <class T, int Dim>
 struct Type1 {
+  struct Sums {
+    T re[patch_size] = {}, im[patch_size] = {};
+  };
+
   PointsView points;
-  Segments segments;
+  Patches<Dim> patches;
   DirectBatch<T> batch;
 
-  /// Adds the points first, first + threads, ... to the segment's (re, im) pairs.
-  CUNUFFT_HOST_DEVICE void add_points(unsigned first, const Segment& segment, int transform,
-                                      T (&sums)[scalars]) const {
-    for (unsigned i = first; i < static_cast<unsigned>(points.count); i += threads) {
-      const Complex<T> strength = load(batch.in + int64_t{transform} * points.count + i);
-      const Wave<T> wave(points, static_cast<int>(i), segments.dim(), batch.sign);
-      Complex<T> term = strength * wave.at(segment.frequency);
+  /// Of the points first, first + threads, ...
+  CUNUFFT_HOST_DEVICE Sums sum(unsigned first, const Patch& patch, int transform) const {
+    const auto count = static_cast<unsigned>(points.count);
+    const auto fetch = [&](unsigned i) {
+      i = std::min(i, count - 1);
+      return std::pair(points.phases<Dim>(i), load(batch.in + int64_t{transform} * count + i));
+    };
+    Sums sums;
+    auto next = fetch(first);
+    for (unsigned i = first; i < count; i += threads<T>) {
+      const auto [phases, strength] = std::exchange(next, fetch(i + threads<T>));
+      const Wave<T, Dim> wave(phases);
+      const Complex<T> at_centre = batch.signed_value(strength) * wave.at_centre(patch);
       CUNUFFT_UNROLL
-      for (int k = 0; k < segment_length; ++k) {
-        sums[2 * k] += term.re;
-        sums[2 * k + 1] += term.im;
-        term = term * wave.step;
+      for (int place = 0; place < patch_size; ++place) {
+        const Complex<T> in_row = at_centre * wave.rows[place / patch_columns];
+        sums.re[place] += in_row.re * wave.columns[place % patch_columns];
+        sums.im[place] += in_row.im * wave.columns[place % patch_columns];
       }
     }
+    return sums;
   }
 
-  CUNUFFT_HOST_DEVICE void write(const Segment& segment, int transform, int scalar, T sum) const {
-    Complex<T>* const modes = batch.out + transform * segments.mode_count() + segment.offset;
-    if (scalar < 2 * segment.length) reinterpret_cast<T*>(modes)[scalar] = sum * batch.scale;
+  CUNUFFT_HOST_DEVICE void write(const Patch& patch, int transform, int place, Complex<T> mode) const {
+    if (const int64_t offset = patches.offset(patch, place); offset >= 0)
+      store(batch.out + transform * patches.mode_count() + offset, batch.signed_value(mode) * batch.scale);
   }
 };
 
-template <class T>
-__global__ __launch_bounds__(threads) void direct_type1_kernel(const __grid_constant__ Type1<T> job) {
-  __shared__ T warp_sums[threads / warp_size][scalars];
-  const Segment segment = job.segments[static_cast<int>(blockIdx.x)];
+template <class T, int Dim>
+__global__ __launch_bounds__(threads<T>) void direct_type1_kernel(const __grid_constant__ Type1<T, Dim> job) {
+  __shared__ Complex<T> warp_sums[threads<T> / warp_size][patch_size];
+  const Patch patch = job.patches[static_cast<int>(blockIdx.x)];
   const auto transform = static_cast<int>(blockIdx.y);
-  T sums[scalars] = {};
-  job.add_points(threadIdx.x, segment, transform, sums);
-  warp_sums[threadIdx.x / warp_size][lane_id()] = reduce_scatter<warp_size>(sums);
+  const auto sums = job.sum(threadIdx.x, patch, transform);
+  warp_sums[threadIdx.x / warp_size][lane_id()] = {reduce_scatter<warp_size>(sums.re),
+                                                   reduce_scatter<warp_size>(sums.im)};
   __syncthreads();
-  if (threadIdx.x >= scalars) return;
-  T total = 0;
+  if (threadIdx.x >= patch_size) return;
+  Complex<T> total{};
   for (const auto& of_warp : warp_sums) total += of_warp[threadIdx.x];
-  job.write(segment, transform, lane_id(), total);
+  job.write(patch, transform, lane_id(),
+            mixed(lane_id(), [&](int place) { return from_lane(place, total); }));
 }
 
-template <class T>
-void run_on_host(const Type1<T>& job, const Segment& segment, int transform) {
-  double totals[scalars] = {};
-  for (int first = 0; first < std::min(threads, job.points.count); ++first) {
-    T sums[scalars] = {};
-    job.add_points(first, segment, transform, sums);
-    for (int s = 0; s < scalars; ++s) totals[s] += sums[s];
+template <class T, int Dim>
+void run_on_host(const Type1<T, Dim>& job, const Patch& patch, int transform) {
+  Complex<double> totals[patch_size] = {};
+  for (int first = 0; first < std::min(threads<T>, job.points.count); ++first) {
+    const auto sums = job.sum(first, patch, transform);
+    for (int place = 0; place < patch_size; ++place) totals[place] += {sums.re[place], sums.im[place]};
   }
-  for (int s = 0; s < scalars; ++s) job.write(segment, transform, s, static_cast<T>(totals[s]));
+  for (int place = 0; place < patch_size; ++place)
+    job.write(patch, transform, place, converted<T>(mixed(place, [&](int other) { return totals[other]; })));
 }
 
 }  // namespace
@@ -68,14 +86,17 @@ void run_on_host(const Type1<T>& job, const Segment& segment, int transform) {
 template <class T>
 void direct_type1(const Executor& executor, const PointsView& points, const Modes& modes,
                   const DirectBatch<T>& batch) {
-  const Type1<T> job{points, Segments(modes), batch};
-  if (!executor.on_host()) {
-    return launch(executor, direct_type1_kernel<T>, {dim3(job.segments.count(), batch.transforms), threads},
-                  job);
-  }
-  for (int transform = 0; transform < batch.transforms; ++transform) {
-    for (int i = 0; i < job.segments.count(); ++i) run_on_host(job, job.segments[i], transform);
-  }
+  with_dimension(modes.dim, [&](auto dim) {
+    constexpr int Dim = decltype(dim)::value;
+    const Type1<T, Dim> job{points, Patches<Dim>(modes), batch};
+    if (!executor.on_host()) {
+      return launch(executor, direct_type1_kernel<T, Dim>,
+                    {dim3(job.patches.count(), batch.transforms), threads<T>}, job);
+    }
+    for (int transform = 0; transform < batch.transforms; ++transform) {
+      for (int i = 0; i < job.patches.count(); ++i) run_on_host(job, job.patches[i], transform);
+    }
+  });
 }
 
 template void direct_type1(const Executor&, const PointsView&, const Modes&, const DirectBatch<float>&);

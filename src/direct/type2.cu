@@ -1,37 +1,57 @@
-// Each point sums the modes a segment at a time, by Horner's rule.
-#include "direct/segment.hpp"
+// Each point sums the modes a patch at a time. The lanes of a warp share the patch, and each mixes one place.
+#include "device/dispatch.hpp"
+#include "direct/patch.hpp"
 #include "direct/sum_terms.cuh"
 
 namespace cunufft {
 namespace {
 
-template <class T>
+template <class T, int Dim>
 struct SumOverModes {
   PointsView points;
-  Segments segments;
+  Patches<Dim> patches;
   DirectBatch<T> batch;
 
   CUNUFFT_HOST_DEVICE Complex<T> operator()(int point, int transform, unsigned first) const {
-    const Wave<T> wave(points, point, segments.dim(), batch.sign);
+    const Complex<T>* const modes = batch.in + transform * patches.mode_count();
+    const Wave<T, Dim> wave(points.phases<Dim>(point));
+#ifdef __CUDA_ARCH__
+    __shared__ __align__(16) Complex<T> of_warps[term_slices][patch_size];
+    auto& coefficients = of_warps[first];
+#else
+    Complex<T> coefficients[patch_size];
+#endif
     Complex<T> total{};
-    for (unsigned i = first; i < static_cast<unsigned>(segments.count()); i += term_slices) {
-      const Segment segment = segments[static_cast<int>(i)];
-      const Complex<T>* const modes = batch.in + transform * segments.mode_count() + segment.offset;
-      const Complex<T> sum = segment.length == segment_length ? horner(modes, segment_length, wave.step)
-                                                              : horner(modes, segment.length, wave.step);
-      total += sum * wave.at(segment.frequency);
+    for (unsigned i = first; i < static_cast<unsigned>(patches.count()); i += term_slices) {
+      const Patch patch = patches[static_cast<int>(i)];
+      mix(coefficients, [&](int place) {
+        const int64_t offset = patches.offset(patch, place);
+        return offset >= 0 ? batch.signed_value(load(modes + offset)) : Complex<T>{};
+      });
+      Complex<T> sum{};
+      CUNUFFT_UNROLL
+      for (int row = 0; row < patch_rows; ++row) {
+        Complex<T> in_row{};
+        CUNUFFT_UNROLL
+        for (int k = 0; k < patch_columns; ++k)
+          in_row += coefficients[row * patch_columns + k] * wave.columns[k];
+        sum += in_row * wave.rows[row];
+      }
+      total += sum * wave.at_centre(patch);
     }
-    return total * batch.scale;
+    return batch.signed_value(total) * batch.scale;
   }
 
-  static CUNUFFT_HOST_DEVICE Complex<T> horner(const Complex<T>* modes, int length, Complex<T> step) {
-    Complex<T> sum{};
-    CUNUFFT_UNROLL
-    for (int k = segment_length - 1; k >= 0; --k) {
-      const Complex<T> mode = k < length ? load(modes + k) : Complex<T>{};
-      sum = {mode.re + sum.re * step.re - sum.im * step.im, mode.im + sum.re * step.im + sum.im * step.re};
-    }
-    return sum;
+  template <class Mode>
+  static CUNUFFT_HOST_DEVICE void mix(Complex<T> (&coefficients)[patch_size], Mode mode) {
+#ifdef __CUDA_ARCH__
+    const Complex<T> own = mode(lane_id());
+    __syncwarp();
+    coefficients[lane_id()] = mixed(lane_id(), [&](int place) { return from_lane(place, own); });
+    __syncwarp();
+#else
+    for (int place = 0; place < patch_size; ++place) coefficients[place] = mixed(place, mode);
+#endif
   }
 };
 
@@ -40,8 +60,11 @@ struct SumOverModes {
 template <class T>
 void direct_type2(const Executor& executor, const PointsView& points, const Modes& modes,
                   const DirectBatch<T>& batch) {
-  sum_terms(executor, SumOverModes<T>{points, Segments(modes), batch}, points.count, batch.transforms,
-            batch.out);
+  with_dimension(modes.dim, [&](auto dim) {
+    constexpr int Dim = decltype(dim)::value;
+    sum_terms(executor, SumOverModes<T, Dim>{points, Patches<Dim>(modes), batch}, points.count,
+              batch.transforms, batch.out);
+  });
 }
 
 template void direct_type2(const Executor&, const PointsView&, const Modes&, const DirectBatch<float>&);

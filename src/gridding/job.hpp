@@ -48,14 +48,6 @@ struct Job {
     store(values_of(transform) + points.index(i), with_factor(i, value));
   }
 
-  template <int Dim>
-  CUNUFFT_HOST_DEVICE std::array<PhaseWords, Dim> phases(int i) const {
-    std::array<PhaseWords, Dim> result;
-    CUNUFFT_UNROLL
-    for (int axis = 0; axis < Dim; ++axis) result[axis] = points.phase(axis, i);
-    return result;
-  }
-
   CUNUFFT_HOST_DEVICE Placement<T> placement(int axis, PhaseWords phase) const {
     return place<T>(phase, grid[axis]);
   }

@@ -14,7 +14,7 @@ struct InterpolatePoint {
     const auto [transform, i, count] = job.batch.slice(column, row, 1);
     if (count <= 0) return;
     const int index = job.points.index(i);
-    const Stencil stencil(job, job.template phases<Stencil::dim>(i), job.grid);
+    const Stencil stencil(job, job.points.template phases<Stencil::dim>(i), job.grid);
     store(job.values_of(transform) + index, job.with_factor(i, stencil.interpolate(job.cells_of(transform))));
   }
 };

@@ -19,7 +19,7 @@ __global__ __launch_bounds__(Tiling::max_threads) void interp_shared_kernel(
     __syncthreads();
 
     Tiling::for_each_point<dim>(
-        first, end, [&](int i) { return job.template phases<dim>(i); },
+        first, end, [&](int i) { return job.points.template phases<dim>(i); },
         [&](int i, const std::array<PhaseWords, dim>& phases) {
           job.set_result(i, transform, Stencil(job, phases, tiling.tile, origin).interpolate(tile));
         });

@@ -32,12 +32,12 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
     cursor.for_each_cell(stage.depth() - planes, planes, grid, f);
   };
 
-  auto phases = job.template phases<W::dim>(share.point(0));
+  auto phases = job.points.template phases<W::dim>(share.point(0));
   for (int done = 0; done < share.count; done += stage.capacity()) {
     const int count = min(share.count - done, stage.capacity()), index = job.points.index(share.point(done));
     if (stage.thread_has_row()) {
       stage.put(job, phases);
-      phases = job.template phases<W::dim>(share.point(done + stage.capacity()));
+      phases = job.points.template phases<W::dim>(share.point(done + stage.capacity()));
     }
     W::synchronize();
 

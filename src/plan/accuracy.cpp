@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "direct/direct.hpp"
+
 namespace cunufft {
 namespace {
 
@@ -66,9 +68,9 @@ double gridding_error(const KernelError& kernel, const GriddingSettings& setting
 
 double direct_error(const Problem& problem) {
   if (problem.is_double) return 3e-15;
-  // Type 1 sums in 512 chains and type 2 in 32 chains of segments; type 3 sums in double.
-  const double chains[] = {problem.points / 512.0,
-                           real_volume(problem.modes) / std::min(problem.modes[0], 16) / 32, 0};
+  // Type 1 sums in 512 chains and type 2 in 32 chains of patches; type 3 sums in double.
+  const double chains[] = {problem.points / 512.0, real_volume(patch_counts(problem.dim, problem.modes)) / 32,
+                           0};
   return std::hypot(8e-7, chain_error * std::sqrt(chains[problem.type - 1]));
 }
 

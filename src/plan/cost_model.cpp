@@ -270,10 +270,9 @@ double convolution_seconds(const Problem& problem, const Extents& grid, int batc
 }
 
 Workload direct_workload(const Problem& problem, const DeviceProperties& device) {
-  const double segments =
-      1.0 * segments_in_row({problem.modes[0], false}) * problem.modes[1] * problem.modes[2];
-  const double outputs[] = {segments, 1.0 * problem.points / warp_size, 1.0 * problem.targets / warp_size};
-  const double terms[] = {1.0 * problem.points, segments * warp_size, 1.0 * problem.points * warp_size};
+  const double patches = real_volume(patch_counts(problem.dim, problem.modes));
+  const double outputs[] = {patches, 1.0 * problem.points / warp_size, 1.0 * problem.targets / warp_size};
+  const double terms[] = {1.0 * problem.points, patches * warp_size, 1.0 * problem.points * warp_size};
   // A block is long, so a multiprocessor with none to run is a real loss.
   const double blocks = std::ceil(outputs[problem.type - 1]) * problem.transforms;
   const double slots = std::ceil(blocks / device.multiprocessors) * device.multiprocessors;

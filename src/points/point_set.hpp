@@ -47,6 +47,14 @@ struct PointsView {
     return {read(high[axis] + i), low[axis] != nullptr ? read(low[axis] + i) : implied_low_word};
   }
 
+  template <int Dim>
+  CUNUFFT_HOST_DEVICE std::array<PhaseWords, Dim> phases(unsigned i) const {
+    std::array<PhaseWords, Dim> result;
+    CUNUFFT_UNROLL
+    for (int axis = 0; axis < Dim; ++axis) result[axis] = phase(axis, i);
+    return result;
+  }
+
  private:
   /// Points stream past once, so they should not push the grid and the values out of the cache.
   static CUNUFFT_HOST_DEVICE uint32_t read(const uint32_t* word) {

@@ -15,7 +15,7 @@ CUNUFFT_HOST_DEVICE void spread_point(const SpreadJob<V>& job, int column, int r
   const Slice own = job.batch.slice(column, row, 1);
   if (own.count <= 0) return;
   const V strength = job.strength(own.first, own.transform);
-  Stencil(job, job.template phases<Stencil::dim>(own.first), job.grid)
+  Stencil(job, job.points.template phases<Stencil::dim>(own.first), job.grid)
       .spread(strength, cells + own.transform * job.cell_count, add);
 }
 

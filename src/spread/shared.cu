@@ -24,7 +24,7 @@ __global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
     Tiling::for_each_point<dim>(
         first, end,
         [&](int i) {
-          return Point{job.template phases<dim>(i), job.strength(i, transform)};
+          return Point{job.points.template phases<dim>(i), job.strength(i, transform)};
         },
         [&](int, const Point& point) {
           Stencil(job, point.phases, tiling.tile, origin).spread(point.strength, tile, [](V* cell, V z) {

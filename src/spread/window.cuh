@@ -30,7 +30,7 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   V strengths[W::transforms];
   int index = job.points.index(share.point(0));
   const auto fetch = [&](int done) {
-    phases = job.template phases<W::dim>(share.point(done));
+    phases = job.points.template phases<W::dim>(share.point(done));
     for (int k = 0; k < W::transforms; ++k) strengths[k] = load(job.values_of(share.transform_at(k)) + index);
     index = job.points.index(share.point(done + stage.capacity()));
   };
