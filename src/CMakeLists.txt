@@ -30,6 +30,7 @@ add_library(cunufft_core OBJECT
   fft/line_fft.cu
   fft/deconvolution.cu
   fft/fine_grid.cpp
+  fft/line_steps.cpp
   fft/gpu_fft.cpp
   fft/host_fft.cpp
   array/maxima.cu

@@ -1,7 +1,6 @@
 // A batch of fine grids, and the way between them and the modes: an FFT and a deconvolution.
 #pragma once
 
-#include <algorithm>
 #include <list>
 #include <vector>
 
@@ -21,10 +20,6 @@ enum class Pruning {
 /// A real grid is transformed as a complex one of half its length along x.
 constexpr Extents complex_cells(const Extents& cells, Kind kind) {
   return {kind == Kind::complex ? cells[0] : cells[0] / 2, cells[1], cells[2]};
-}
-
-constexpr bool has_line_lengths(const Extents& cells, int dim) {
-  return std::all_of(cells.begin(), cells.begin() + dim, [](int n) { return line_length(n) == n; });
 }
 
 struct FineGridShape {

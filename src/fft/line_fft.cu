@@ -2,8 +2,9 @@
 //
 //   Y[k][j] = w^(j k) DFT_R(x[j + S r])[k]        X[k + R q] = DFT_S(Y[k][j])[q].
 //
-// Y is in shared memory. A thread ends with just the cells that it would start with were R and S swapped, so
-// a convolution turns back in registers. The other sign conjugates the input and the output.
+// Y is in shared memory. A long line splits DFT_S the same way again, with a middle step in place. A thread
+// ends with just the cells that it would start with were the steps reversed, so a convolution turns back in
+// registers. The other sign conjugates the input and the output.
 #include "device/launch.cuh"
 #include "device/warp.cuh"
 #include "fft/line_fft.hpp"
@@ -12,15 +13,19 @@
 namespace cunufft {
 namespace {
 
-constexpr int max_threads = 256;
+/// A thread's registers then hold the longest step, and little else.
+template <class T>
+constexpr int max_threads = 3072 / sizeof(T);
 
+/// A row for each output of the first step, and then one that is the middle step's whole table.
 template <class T>
 struct TabulateTwiddles {
-  int rows, columns;
+  LineSteps steps;
   Complex<T>* twiddles;
 
   CUNUFFT_HOST_DEVICE void operator()(int j, int k) const {
-    store(twiddles + k * columns + j, cispi(-2.0 * j * k / (rows * columns)).as<T>());
+    const int power = k < steps.first ? j * k : steps.first * (j / steps.last) * (j % steps.last);
+    store(twiddles + k * steps.middle * steps.last + j, cispi(-2.0 * power / steps.length()).as<T>());
   }
 };
 
@@ -57,56 +62,65 @@ struct Task {
   }
 };
 
-enum Step { first_step, turning_step, last_step };
+enum Step { first_step, middle_step, turning_step, last_step };
+
+/// Calls f with a radix as a constant.
+template <class F, int... N>
+__device__ __forceinline__ void with_radix(int radix, std::integer_sequence<int, N...>, F f) {
+  ((radix == N && (f(std::integral_constant<int, N>{}), true)) || ...);
+}
 
 template <class T>
 struct Pass {
   Side<T> from, to;
   const Complex<T>* twiddles;
   const T* spectrum;
-  Divisor radices[2];
-  Divisor lines_in_block = Divisor(), first_count = Divisor(), transforms = Divisor();
-  int lines = 0;
-  bool lines_are_adjacent = false;  ///< Rather than a line's cells. Threads are dealt to match.
+  Divisor radices[3];
+  int lanes[3];  ///< The DFTs of each step in one line.
+  Divisor lines_in_block, line_threads, first_count, transforms;
+  int lines, line_pitch;
+  bool lines_are_adjacent;  ///< Rather than a line's cells. Threads are dealt to match.
 
-  constexpr int length() const { return radices[0].value() * radices[1].value(); }
+  constexpr int length() const { return radices[0].value() * lanes[0]; }
+  constexpr int row_pitch() const { return lanes[0] + 1; }
+  constexpr bool has_middle() const { return radices[1].value() > 1; }
 
-  // These pitches keep shared memory free of bank conflicts, for both ways to deal threads.
-  constexpr int row_pitch() const { return radices[1].value() + 1; }
-  constexpr int line_pitch() const { return radices[0].value() * row_pitch() + 2; }
-
-  template <Step step>
-  __device__ __forceinline__ void run(int block, int thread, Complex<T>* shared) const {
-    const int own = step == first_step || (step == last_step && spectrum != nullptr) ? 0 : 1;
-    const Divisor lanes = own == 0 ? radices[1] : radices[0];
-    const int line = lines_are_adjacent ? lines_in_block.remainder(thread) : lanes.quotient(thread);
-    const int lane = lines_are_adjacent ? lines_in_block.quotient(thread) : lanes.remainder(thread);
-    const int index = block * lines_in_block.value() + line;
-    if (lane >= lanes.value() || line >= lines_in_block.value() || index >= lines) return;
+  /// A thread stays with one line. Its lane is the first that it takes in each step, and past them all if it
+  /// has no line.
+  __device__ __forceinline__ Task<T> first_task() const {
+    const auto thread = static_cast<int>(threadIdx.x);
+    const int line = lines_are_adjacent ? lines_in_block.remainder(thread) : line_threads.quotient(thread);
+    const int lane = lines_are_adjacent ? lines_in_block.quotient(thread) : line_threads.remainder(thread);
+    const int index = static_cast<int>(blockIdx.x) * lines_in_block.value() + line;
 
     // Transforms come before the last axis, so that they meet a part of the spectrum while it is in L2.
     const int rest = first_count.quotient(index);
-    const Task<T> task{lane,
-                       {from.bands[1].frequency(first_count.remainder(index), first_count.value()),
-                        from.bands[2].frequency(transforms.quotient(rest), from.bands[2].count())},
-                       transforms.remainder(rest),
-                       shared + line * line_pitch()};
-    run_radix<step>(own == 0 ? radices[0].value() : radices[1].value(), task, LineRadices{});
+    return {index < lines ? lane : length(),
+            {from.bands[1].frequency(first_count.remainder(index), first_count.value()),
+             from.bands[2].frequency(transforms.quotient(rest), from.bands[2].count())},
+            transforms.remainder(rest),
+            shared_memory<Complex<T>>() + line * line_pitch};
+  }
+
+  template <Step step>
+  __device__ __forceinline__ void run(Task<T> task, bool has_turned = false) const {
+    const int own = step == middle_step ? 1 : step == first_step || has_turned ? 0 : 2;
+    const int own_lanes = own == 0 ? lanes[0] : own == 1 ? lanes[1] : lanes[2];
+    const int radix = own == 0 ? radices[0].value() : own == 1 ? radices[1].value() : radices[2].value();
+    CUNUFFT_NO_UNROLL
+    for (; task.lane < own_lanes; task.lane += line_threads.value()) {
+      with_radix(radix, LineRadices{}, [&](auto n) {
+        Complex<T> v[decltype(n)::value];
+        if constexpr (step == first_step) begin(task, v);
+        if constexpr (step == middle_step) go_on(task, v, has_turned);
+        if constexpr (step == turning_step) turn(task, v);
+        if constexpr (step == last_step) end(task, v, has_turned);
+      });
+    }
+    if (step != last_step) __syncthreads();
   }
 
  private:
-  template <Step step, int... N>
-  __device__ __forceinline__ void run_radix(int radix, const Task<T>& task,
-                                            std::integer_sequence<int, N...>) const {
-    if constexpr (step == first_step) {
-      ((radix == N && (begin<N>(task), true)) || ...);
-    } else if constexpr (step == turning_step) {
-      ((radix == N && (turn<N>(task), true)) || ...);
-    } else {
-      ((radix == N && (end<N>(task), true)) || ...);
-    }
-  }
-
   /// Reads or writes those of the cells lane, lane + step, ... that the side has.
   template <bool reads, int N>
   __device__ __forceinline__ void move(const Side<T>& side, const Task<T>& task, int step,
@@ -144,60 +158,98 @@ struct Pass {
     }
   }
 
-  template <int R>
-  __device__ __forceinline__ void begin(const Task<T>& task) const {
-    const int step = radices[1].value();
-    Complex<T> v[R];
-    move<true>(from, task, step, v);
-    weigh(from, task, step, v);
+  template <int N>
+  static __device__ __forceinline__ void transform(const Complex<T>* cells, int pitch, Complex<T> (&v)[N]) {
+    CUNUFFT_UNROLL
+    for (int r = 0; r < N; ++r) v[r] = load(cells + r * pitch);
     small_dft(v);
-    const Complex<T>* const own_twiddles = twiddles + task.lane;
-    CUNUFFT_UNROLL
-    for (int k = 0; k < R; ++k)
-      store(task.exchange + k * row_pitch() + task.lane,
-            k == 0 ? v[k] : v[k] * load(own_twiddles + k * step));
-  }
-
-  template <int S>
-  __device__ __forceinline__ void turn(const Task<T>& task) const {
-    Complex<T> v[S];
-    Complex<T>* const row = task.exchange + task.lane * row_pitch();
-    const T* const weights = spectrum + task.offset(to) + task.lane * to.pitches[0];
-    CUNUFFT_UNROLL
-    for (int j = 0; j < S; ++j) v[j] = load(row + j);
-    small_dft(v);
-    CUNUFFT_UNROLL
-    for (int q = 0; q < S; ++q) v[q] = conj(v[q]) * weights[q * radices[0].value() * to.pitches[0]];
-    small_dft(v);
-    CUNUFFT_UNROLL
-    for (int j = 0; j < S; ++j) store(row + j, j == 0 ? v[j] : v[j] * load(twiddles + task.lane * S + j));
   }
 
   template <int N>
-  __device__ __forceinline__ void end(const Task<T>& task) const {
-    const bool has_turned = spectrum != nullptr;
-    Complex<T> v[N];
-    const Complex<T>* const own = task.exchange + task.lane * (has_turned ? 1 : row_pitch());
+  static __device__ __forceinline__ void pass_on(const Complex<T> (&v)[N], const Complex<T>* factors,
+                                                 int factor_pitch, Complex<T>* cells, int pitch) {
     CUNUFFT_UNROLL
-    for (int j = 0; j < N; ++j) v[j] = load(own + j * (has_turned ? row_pitch() : 1));
+    for (int r = 0; r < N; ++r) store(cells + r * pitch, v[r] * load(factors + r * factor_pitch));
+  }
+
+  /// After the first step, consecutive lanes take consecutive rows of Y.
+  constexpr int row(const Task<T>& task) const { return radices[0].remainder(task.lane); }
+  constexpr int part(const Task<T>& task) const { return radices[0].quotient(task.lane); }
+
+  constexpr const Complex<T>* twiddles_of(int row) const { return twiddles + row * lanes[0]; }
+  constexpr const Complex<T>* middle_twiddles() const { return twiddles_of(radices[0].value()); }
+
+  template <int N>
+  __device__ __forceinline__ void begin(const Task<T>& task, Complex<T> (&v)[N]) const {
+    const int step = lanes[0];
+    move<true>(from, task, step, v);
+    weigh(from, task, step, v);
     small_dft(v);
-    const int step = has_turned ? radices[1].value() : radices[0].value();
+    pass_on(v, twiddles + task.lane, step, task.exchange + task.lane, row_pitch());
+  }
+
+  template <int N>
+  __device__ __forceinline__ void go_on(const Task<T>& task, Complex<T> (&v)[N], bool has_turned) const {
+    const int step = radices[2].value();
+    Complex<T>* const cells = task.exchange + row(task) * row_pitch() + part(task);
+    transform(cells, step, v);
+    pass_on(v, (has_turned ? twiddles_of(row(task)) : middle_twiddles()) + part(task), step, cells, step);
+  }
+
+  template <int N>
+  __device__ __forceinline__ void turn(const Task<T>& task, Complex<T> (&v)[N]) const {
+    Complex<T>* const cells = task.exchange + row(task) * row_pitch() + part(task) * N;
+    const T* const weights = spectrum + task.offset(to) + task.lane * to.pitches[0];
+    transform(cells, 1, v);
+    CUNUFFT_UNROLL
+    for (int q = 0; q < N; ++q) v[q] = conj(v[q]) * weights[q * lanes[2] * to.pitches[0]];
+    small_dft(v);
+    pass_on(v, has_middle() ? middle_twiddles() + part(task) * N : twiddles_of(task.lane), 1, cells, 1);
+  }
+
+  template <int N>
+  __device__ __forceinline__ void end(const Task<T>& task, Complex<T> (&v)[N], bool has_turned) const {
+    transform(task.exchange + (has_turned ? task.lane : row(task) * row_pitch() + part(task) * N),
+              has_turned ? row_pitch() : 1, v);
+    const int step = has_turned ? lanes[0] : lanes[2];
     weigh(to, task, step, v);
     move<false>(to, task, step, v);
   }
 };
 
 template <class T>
-__global__ __launch_bounds__(max_threads) void line_fft_kernel(const __grid_constant__ Pass<T> pass) {
-  const auto block = static_cast<int>(blockIdx.x), thread = static_cast<int>(threadIdx.x);
-  auto* const shared = shared_memory<Complex<T>>();
-  pass.template run<first_step>(block, thread, shared);
-  __syncthreads();
-  if (pass.spectrum != nullptr) {
-    pass.template run<turning_step>(block, thread, shared);
-    __syncthreads();
+__global__ __launch_bounds__(max_threads<T>) void line_fft_kernel(const __grid_constant__ Pass<T> pass) {
+  const bool turns = pass.spectrum != nullptr;
+  const Task<T> task = pass.first_task();
+  pass.template run<first_step>(task);
+  CUNUFFT_NO_UNROLL
+  for (int way = 0; way <= turns; ++way) {
+    if (way == 1) pass.template run<turning_step>(task);
+    if (pass.has_middle()) pass.template run<middle_step>(task, way == 1);
   }
-  pass.template run<last_step>(block, thread, shared);
+  pass.template run<last_step>(task, turns);
+}
+
+struct BlockShape {
+  int lines, line_threads, line_pitch;
+};
+
+/// Small blocks, so that on a multiprocessor some load while others compute.
+template <class T>
+BlockShape block_shape(const LineSteps& steps, bool lines_are_adjacent, int all_lines,
+                       const DeviceProperties& device) {
+  constexpr int cell_bytes = sizeof(Complex<T>), sector = 32 / cell_bytes, cache_line = 4 * sector;
+  // Where the steps are uneven, the shorter ones take several rounds rather than leave threads idle.
+  const int lanes = steps.length() / (4 * steps.first < 5 * steps.last ? steps.last : steps.first);
+  int lines = lines_are_adjacent ? cache_line : std::max(1, 128 / lanes);
+  while (lines_are_adjacent && lines > sector &&
+         (4 * lines * steps.length() * cell_bytes > device.shared_bytes ||
+          all_lines < 2 * lines * device.multiprocessors)) {
+    lines /= 2;
+  }
+  const int pitch = steps.pitch(lines_are_adjacent ? cache_line / lines : 1);
+  const int resident = std::clamp(device.shared_bytes / (lines * pitch * cell_bytes), 1, 2);
+  return {lines, ceil_div(lanes, ceil_div(lanes, max_threads<T> / resident / lines)), pitch};
 }
 
 }  // namespace
@@ -206,29 +258,35 @@ template <class T>
 LineFft<T>::LineFft(const Executor& executor, int axis, int length)
     : executor_(executor),
       axis_(axis),
-      radices_(radices_covering(length, LineRadices{})),
-      twiddles_(executor, length) {
-  for_each(executor, radices_[1], radices_[0],
-           TabulateTwiddles<T>{radices_[0], radices_[1], twiddles_.data()});
+      steps_(line_steps(length)),
+      twiddles_(executor, length + length / steps_.first) {
+  for_each(executor, length / steps_.first, steps_.first + 1, TabulateTwiddles<T>{steps_, twiddles_.data()});
 }
 
 template <class T>
 void LineFft<T>::operator()(const BandedArray<T>& from, const BandedArray<T>& to, int batch, int sign,
                             const T* spectrum) const {
+  constexpr int cell_bytes = sizeof(Complex<T>);
   const Side<T> read(from, axis_, sign), written(to, axis_, spectrum != nullptr ? -sign : sign);
-  Pass<T> pass{read, written, twiddles_.data(), spectrum, {Divisor(radices_[0]), Divisor(radices_[1])}};
-  pass.first_count = Divisor(read.bands[1].count());
-  pass.transforms = Divisor(batch);
-  pass.lines = read.bands[1].count() * read.bands[2].count() * batch;
-  pass.lines_are_adjacent = axis_ > 0;
-
-  // Adjacent lines make up two sectors, where shared memory allows.
-  const int line_bytes = pass.line_pitch() * static_cast<int>(sizeof(Complex<T>));
-  int lines = 64 / sizeof(Complex<T>);
-  while (lines * line_bytes > executor_.properties().shared_bytes) lines /= 2;
-  pass.lines_in_block = Divisor(lines);
-  const LaunchShape shape{dim3(ceil_div(pass.lines, lines)), dim3(lines * radices_[1]), lines * line_bytes};
-  launch(executor_, line_fft_kernel<T>, shape, pass);
+  const int all_lines = read.bands[1].count() * read.bands[2].count() * batch;
+  const auto lanes = [&](int radix) { return steps_.length() / radix; };
+  const auto [lines, threads, pitch] = block_shape<T>(steps_, axis_ > 0, all_lines, executor_.properties());
+  const LaunchShape shape{dim3(ceil_div(all_lines, lines)), dim3(lines * threads),
+                          lines * pitch * cell_bytes};
+  launch(executor_, line_fft_kernel<T>, shape,
+         {.from = read,
+          .to = written,
+          .twiddles = twiddles_.data(),
+          .spectrum = spectrum,
+          .radices = {Divisor(steps_.first), Divisor(steps_.middle), Divisor(steps_.last)},
+          .lanes = {lanes(steps_.first), lanes(steps_.middle), lanes(steps_.last)},
+          .lines_in_block = Divisor(lines),
+          .line_threads = Divisor(threads),
+          .first_count = Divisor(read.bands[1].count()),
+          .transforms = Divisor(batch),
+          .lines = all_lines,
+          .line_pitch = pitch,
+          .lines_are_adjacent = axis_ > 0});
 }
 
 template class LineFft<float>;

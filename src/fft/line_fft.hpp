@@ -10,26 +10,28 @@
 
 namespace cunufft {
 
-/// A line is transformed in two steps, each of them one of these lengths.
-using LineRadices = std::integer_sequence<int, 8, 12, 16, 20, 24, 32>;
+/// A line is transformed in two or three steps, each of them one of these lengths.
+using LineRadices = std::integer_sequence<int, 6, 8, 10, 12, 14, 16, 18, 20, 24>;
 
-/// Those of the shortest line of at least `length` cells, as even as can be; zeros if it is too long.
-template <int... Radices>
-constexpr std::array<int, 2> radices_covering(int length, std::integer_sequence<int, Radices...>) {
-  std::array<int, 2> best = {};
-  for (const int a : {Radices...}) {
-    for (const int b : {Radices...}) {
-      if (a <= b && a * b >= length && (best[0] == 0 || a * b <= best[0] * best[1])) best = {a, b};
-    }
-  }
-  return best;
-}
+struct LineSteps {
+  int first = 0, middle = 1, last = 0;  ///< A middle of 1 is no step.
+
+  constexpr int length() const { return first * middle * last; }
+
+  /// A line's cells in shared memory: an odd multiple of `spread`, with rows of odd length, against bank
+  /// conflicts.
+  constexpr int pitch(int spread) const { return (ceil_div(length() + first, spread) | 1) * spread; }
+};
+
+/// Those of the shortest line of at least `length` cells, as few and as even as can be; zeros if it is too
+/// long.
+LineSteps line_steps(int length);
 
 /// The least length from `length` on that LineFft has, or 0.
-constexpr int line_length(int length) {
-  const auto radices = radices_covering(length, LineRadices{});
-  return radices[0] * radices[1];
-}
+inline int line_length(int length) { return line_steps(length).length(); }
+
+/// Whether LineFft has a grid's lengths, and its lines fit in the device's shared memory.
+bool has_line_lengths(const Extents& cells, int dim, bool is_double, const DeviceProperties& device);
 
 /// The frequencies from -negative to positive - 1 of one axis, and where they are among its `size` places.
 struct StoredBand {
@@ -76,7 +78,7 @@ class LineFft {
  private:
   const Executor& executor_;
   int axis_;
-  std::array<int, 2> radices_;
+  LineSteps steps_;
   Buffer<Complex<T>> twiddles_;
 };
 

@@ -23,7 +23,7 @@ auto Toeplitz<T>::design(const Problem& problem, int batch, const DeviceProperti
     const double room =
         static_cast<double>(device.memory_bytes) / 16 / (real_volume(grid) * sizeof(Complex<T>));
     const int at_once = static_cast<int>(std::clamp<double>(room, 1, batch));
-    for (const Pruning pruning : prunings(grid, problem.dim, device)) {
+    for (const Pruning pruning : prunings(grid, problem.dim, problem.is_double, device)) {
       const double seconds = ceil_div(problem.transforms, at_once) *
                              convolution_seconds(problem, grid, at_once, pruning, device);
       if (!best || seconds < best->seconds)

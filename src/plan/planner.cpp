@@ -173,7 +173,8 @@ class Planner {
       const auto cells = [&](int axis) { return upsampling * modes[axis] / (axis == 0 ? halves : 1); };
       auto fast = grid_of(problem.dim, cells, fast_fft_length);
       auto lined = grid_of(problem.dim, cells, [](int64_t n) { return line_length(static_cast<int>(n)); });
-      if (!fast || device_.is_host() || !lined || volume(*lined) == 0 || volume(*lined) > 1.5 * volume(*fast))
+      if (!fast || !lined || !has_line_lengths(*lined, problem.dim, problem.is_double, device_) ||
+          volume(*lined) > 1.5 * volume(*fast))
         lined.reset();
       for (std::optional<Extents>& grid : std::array{fast, lined}) {
         if (!grid || 1.0 * (*grid)[0] * halves > max_grid_length) continue;
@@ -205,7 +206,8 @@ class Planner {
       const auto fft_seconds = [&](Pruning pruning) {
         return seconds(fft_workload(problem, cells, batch, pruning, device_));
       };
-      settings.pruning = std::ranges::min(prunings(cells, problem.dim, device_), {}, fft_seconds);
+      settings.pruning =
+          std::ranges::min(prunings(cells, problem.dim, problem.is_double, device_), {}, fft_seconds);
       settings.seconds = (problem.plans_adjoint ? 2 : 1) * fft_seconds(settings.pruning) *
                          ceil_div(problem.transforms, batch);
       settings.grid_bytes = real_volume(grid) * batch * problem.element().bytes();
@@ -317,7 +319,7 @@ class Planner {
 
 }  // namespace
 
-std::vector<Pruning> prunings(const Extents& grid, int dim, const DeviceProperties& device) {
+std::vector<Pruning> prunings(const Extents& grid, int dim, bool is_double, const DeviceProperties& device) {
   // cuFFT is slow at longer strided transforms, except inside its own multidimensional plans.
   constexpr int longest_slab_axis = 1024;
   std::vector<Pruning> found;
@@ -325,7 +327,7 @@ std::vector<Pruning> prunings(const Extents& grid, int dim, const DeviceProperti
     found.push_back(Pruning::none);
     if (dim == 3 && grid[2] <= longest_slab_axis) found.push_back(Pruning::slabs);
   }
-  if (has_line_lengths(grid, dim) && !device.is_host()) found.push_back(Pruning::lines);
+  if (has_line_lengths(grid, dim, is_double, device)) found.push_back(Pruning::lines);
   return found;
 }
 

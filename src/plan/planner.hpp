@@ -13,7 +13,7 @@ inline constexpr int max_grid_length = 1 << 30;
 inline constexpr double max_plane_cells = 0x1p32, max_grid_cells = 0x1p34;
 
 /// The ways to transform a grid of complex cells. cuFFT is offered only the lengths that its model covers.
-std::vector<Pruning> prunings(const Extents& grid, int dim, const DeviceProperties& device);
+std::vector<Pruning> prunings(const Extents& grid, int dim, bool is_double, const DeviceProperties& device);
 
 /// Every way to do the problem within its constraints and its tolerance, or as near to the tolerance as
 /// any way comes. Throws if there is none.

@@ -149,11 +149,17 @@ INSTANTIATE_TEST_SUITE_P(, OperatorsEveryGpuKernel, testing::ValuesIn(each_kind(
 
 TEST_P(OperatorsEveryGpuKernel, OfTheLineFft) {
   const int dim = GetParam().dim;
-  std::vector<Extents> grids = {{96, 64, 64}};
-  if (dim == 2) grids = {{64, 160}, {192, 96}};
+  std::vector<Extents> grids = {{96, 60, 48}};
+  if (dim == 2) grids = {{64, 160}, {196, 36}, {504, 48}, {36, 1120}};
   if (dim == 1) grids.clear();
   for (int length = line_length(1); dim == 1 && length > 0; length = line_length(length + 1))
     grids.push_back({length});
+  // Long lines may not fit in shared memory.
+  std::erase_if(grids, [&](Extents grid) {
+    std::fill(grid.begin() + dim, grid.end(), 1);
+    return !has_line_lengths(grid, dim, !usual_case().single(), Executor{0}.properties());
+  });
+  ASSERT_FALSE(grids.empty());
 
   for (const int kind :
        {CUNUFFT_KIND_COMPLEX, GetParam().type == 1 ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_SINE}) {
@@ -182,8 +188,10 @@ CUNUFFT_SUITE(EveryGpuKernel, gpu_only());
 
 TEST_P(EveryGpuKernel, OfConvolution) {
   const Executor executor{0};
-  for (const auto& [modes, cells] :
-       {std::pair<cunufft::Modes, Extents>{{1, {150, 1, 1}}, {320, 1, 1}}, {{2, {30, 45, 1}}, {64, 96, 1}}}) {
+  for (const auto& [modes, cells] : {std::pair<cunufft::Modes, Extents>{{1, {150, 1, 1}}, {320, 1, 1}},
+                                     {{2, {30, 45, 1}}, {64, 96, 1}},
+                                     {{1, {901, 1, 1}}, {1920, 1, 1}},
+                                     {{2, {17, 300, 1}}, {36, 640, 1}}}) {
     Random random(1);
     const Values x = draw_values(volume(modes.counts), Precision::float64, random);
     const Values weights = draw_values(volume(cells), Precision::float64, random);
