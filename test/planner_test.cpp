@@ -98,6 +98,23 @@ TEST(Planner, GivesEachFftOnlyItsOwnLengths) {
   EXPECT_GT(lined, 0);
 }
 
+TEST(Planner, OffersTheLineFftOnlyWhereItsLinesFitInSharedMemory) {
+  DeviceProperties small = h100;
+  small.shared_bytes = 64 * 1024;
+  EXPECT_TRUE(has_line_lengths({4608, 4608, 1}, 2, true, h100));
+  EXPECT_TRUE(has_line_lengths({4608, 1920, 1}, 2, false, small));
+  EXPECT_FALSE(has_line_lengths({4608, 1920, 1}, 2, true, small));
+  EXPECT_FALSE(has_line_lengths({1920, 2048, 1}, 2, false, small));
+  EXPECT_FALSE(has_line_lengths({1344, 1344, 1344}, 3, false, h100)) << "its offsets have 32 bits";
+}
+
+TEST(Planner, KeepsWindowsOffPlanesPast32Bits) {
+  const Constraints forced = {.method = Method::register_window, .upsampling = 2};
+  for (const Settings& settings :
+       candidates({1, 3, true, 1e-3, 1, {8192, 8192, 4}, 1000, 0, {}, forced}, h100))
+    EXPECT_EQ(settings.points.forward.method, Method::global_memory);
+}
+
 TEST(Planner, RespectsForcedOptions) {
   for (const Method method : {Method::global_memory, Method::shared_memory, Method::register_window}) {
     const Constraints forced = {

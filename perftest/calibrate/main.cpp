@@ -91,6 +91,12 @@ class Sampler {
           gridding_choices(base, task, Arithmetic::fma, {.method = Method::shared_memory}, device_),
           std::back_inserter(choices));
     }
+    // An adjoint may have to walk the bins of a window.
+    if (direction == Direction::interpolate && chance(0.3)) {
+      const auto leaders = gridding_choices(base, task.reversed(), Arithmetic::fma,
+                                            {.method = Method::register_window}, device_);
+      choices.push_back(following_choices(leaders.front(), task, Arithmetic::fma, {}, device_).back());
+    }
     const auto expected = [&](const GriddingSettings& choice) {
       return seconds(gridding_workload(choice, task, device_));
     };
@@ -108,9 +114,10 @@ class Sampler {
 
   void fft(int dim, bool by_lines) {
     Extents grid = cube(dim, draw_scale(1 << 10, max_cells));
+    const int side = draw_scale(dim == 3 ? 48 : 100, dim == 3 ? 380 : dim == 2 ? 5500 : 11000);
     for (int axis = 0; axis < dim && by_lines; ++axis)
-      grid[axis] = line_length(draw_scale(64, dim == 3 ? 384 : 1024));
-    Problem problem{.type = 2,
+      grid[axis] = line_length(draw(side * 3 / 4, side * 5 / 4));
+    Problem problem{.type = draw(1, 2),
                     .dim = dim,
                     .is_double = is_double,
                     .kind = by_lines && chance(0.3) ? Kind::real : Kind::complex};
@@ -120,14 +127,16 @@ class Sampler {
     for (int axis = 0; axis < dim; ++axis) problem.modes[axis] = static_cast<int>(cells[axis] / upsampling);
     const int batch =
         chance(dim == 3 ? 0.3 : 0.6) ? draw_scale(1, std::clamp<int>(max_points / volume(grid), 1, 256)) : 1;
-    for (const Pruning pruning : prunings(grid, dim, device_)) {
+    for (const Pruning pruning : prunings(grid, dim, is_double, device_)) {
       if (by_lines != (pruning == Pruning::lines)) continue;
       const FineGrid<T> fine(gpu, {{dim, problem.modes, false, problem.kind},
                                    cells,
                                    transform_kernel(6, 1.2, false),
                                    batch,
                                    pruning});
-      const double taken = time([&] { fine.from_modes(input(), batch, 1); });
+      const double taken = time([&] {
+        problem.type == 1 ? fine.to_modes(output(0), batch, 1) : fine.from_modes(input(), batch, 1);
+      });
       report({by_lines ? "line FFT" : "FFT"}, fft_workload(problem, grid, batch, pruning, device_), taken,
              {{"grid", grid}, {"batch", batch}, {"pruning", pruning}});
     }
@@ -223,8 +232,10 @@ void sample_round(Sampler<T>& sampler, int round) {
     }
     sampler.fft(dim, true);
   }
-  sampler.fft(1 + round % 3, false);
-  sampler.direct(1 + round / 3 % 3, 1 + round % 3);
+  for (const int i : {1, 2, 3}) {
+    sampler.fft(i, false);
+    sampler.direct(1 + round % 3, i);
+  }
 }
 
 }  // namespace

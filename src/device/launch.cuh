@@ -12,6 +12,8 @@ namespace cunufft {
 struct LaunchShape {
   dim3 blocks, threads;
   int shared_bytes = 0;
+  int shared_percent =
+      0;  ///< Of the most shared memory, which leaves the rest to L1. 0 lets the driver choose.
 };
 
 template <class... Parameters>
@@ -24,6 +26,11 @@ void launch(const Executor& executor, void (*kernel)(Parameters...), const Launc
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                executor.properties().shared_bytes),
           "raising a kernel's shared memory limit");
+  }
+  if (shape.shared_percent > 0) {
+    check(
+        cudaFuncSetAttribute(function, cudaFuncAttributePreferredSharedMemoryCarveout, shape.shared_percent),
+        "dividing a kernel's L1");
   }
   const void* addresses[] = {&arguments...};
   check(cudaLaunchKernel(function, shape.blocks, shape.threads, const_cast<void**>(addresses),

@@ -60,45 +60,62 @@ __device__ T* opaque(T* pointer) {
   return pointer;
 }
 
-/// Adds `sum` to global memory unless it is zero, and clears it, with no branch.
-__device__ inline void flush_to_global(double* to, double& sum) {
-  asm volatile("{ .reg .pred p; setp.neu.f64 p, %0, 0.0; @p red.global.add.f64 [%1], %0; mov.f64 %0, 0.0; }"
-               : "+d"(sum)
-               : "l"(to));
+/// A load that leaves L1 to data that will be read again.
+template <class V>
+__device__ V load_once(const V* from) {
+  if constexpr (is_complex<V>) {
+    const auto pair = __ldcg(reinterpret_cast<const Pair<RealOf<V>>*>(from));
+    return {pair.x, pair.y};
+  } else {
+    return __ldcg(from);
+  }
 }
 
-__device__ inline void flush_to_global(float* to, float& sum) {
-  asm volatile("{ .reg .pred p; setp.neu.f32 p, %0, 0.0; @p red.global.add.f32 [%1], %0; mov.f32 %0, 0.0; }"
-               : "+f"(sum)
-               : "l"(to));
+/// A store that L2 may write back at once, in favour of data that will be read again.
+template <class V>
+__device__ void store_streaming(V* to, V value) {
+  if constexpr (is_complex<V>) {
+    __stcs(reinterpret_cast<Pair<RealOf<V>>*>(to), {value.re, value.im});
+  } else {
+    __stcs(to, value);
+  }
 }
 
-__device__ inline void flush_to_global(Complex<double>* to, double& re, double& im) {
-  flush_to_global(&to->re, re);
-  flush_to_global(&to->im, im);
+/// `count` times `bytes` further on, in one instruction.
+template <class T>
+__device__ T* advanced(T* pointer, uint32_t count, uint32_t bytes) {
+  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(count), "r"(bytes));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
 }
 
-__device__ inline void flush_to_global(Complex<float>* to, float& re, float& im) {
-  asm volatile(
-      "{ .reg .pred p; setp.neu.f32 p, %0, 0.0; setp.neu.or.f32 p, %1, 0.0, p;"
-#if __CUDA_ARCH__ >= 900
-      "  @p red.global.add.v2.f32 [%2], {%0, %1};"
-#else
-      "  @p red.global.add.f32 [%2], %0; @p red.global.add.f32 [%2 + 4], %1;"
-#endif
-      "  mov.f32 %0, 0.0; mov.f32 %1, 0.0; }"
-      : "+f"(re), "+f"(im)
-      : "l"(to));
+/// Zero only for +0. Unlike a comparison, it does not queue behind FP64 tensor products.
+__device__ inline uint32_t set_bits(float x) { return __float_as_uint(x); }
+__device__ inline uint32_t set_bits(double x) { return __double2hiint(x) | __double2loint(x); }
+
+template <class T>
+__device__ uint32_t set_bits(Complex<T> z) {
+  return set_bits(z.re) | set_bits(z.im);
+}
+
+__device__ inline void add_to_global(float* to, float x) {
+  asm volatile("red.global.add.f32 [%0], %1;" : : "l"(to), "f"(x));
+}
+
+__device__ inline void add_to_global(double* to, double x) {
+  asm volatile("red.global.add.f64 [%0], %1;" : : "l"(to), "d"(x));
 }
 
 template <class T>
-__device__ void flush_to_global(Complex<T>* to, Complex<T>& sum) {
-  flush_to_global(to, sum.re, sum.im);
-}
-
-template <class V>
-__device__ void add_to_global(V* to, V value) {
-  flush_to_global(to, value);
+__device__ void add_to_global(Complex<T>* to, Complex<T> z) {
+#if __CUDA_ARCH__ >= 900
+  if constexpr (std::is_same_v<T, float>) {
+    asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" : : "l"(to), "f"(z.re), "f"(z.im));
+    return;
+  }
+#endif
+  add_to_global(&to->re, z.re);
+  add_to_global(&to->im, z.im);
 }
 
 template <std::floating_point T>

@@ -18,6 +18,7 @@ struct FmaLane {
   __device__ static int x(int) { return lane_id() % W::x; }
   __device__ static int y(int j) { return lane_id() / W::x * rows + j; }
   __device__ static int slot(int s) { return W::first_slot() + s; }
+  __device__ static int part() { return 0; }
   __device__ static int point() { return W::dim == 3 ? 0 : lane_id() / W::x; }
 
   /// A staged point's weights at this lane's cells.

@@ -14,7 +14,7 @@ class Stencil {
   using T = RealOf<V>;
 
  public:
-  static constexpr int dim = Dim;
+  static constexpr int dim = Dim, capacity = Capacity;
 
   /// The cells are those of an array of `extents` that starts at the grid's cell `origin`.
   template <class Job>
@@ -49,6 +49,11 @@ class Stencil {
       return sum_cells(cells, [&](const V* plane, int k, int y) { return plane + offset(0, y) + k; });
     }
     return sum_cells(cells, [&](const V* plane, int k, int y) { return plane + offset(k, y); });
+  }
+
+  /// In 1D, from a copy of the point's own cells.
+  CUNUFFT_HOST_DEVICE V sum_row(const V* row) const {
+    return sum_cells(row, [](const V* copy, int k, int) { return copy + k; });
   }
 
  private:

@@ -69,7 +69,7 @@ struct TensorCore<double, Arithmetic::tensor> {
   static constexpr int depth = 1;
   using Element = double;
 
-  __device__ static Element hold(double v) { return v; }
+  __device__ static void hold(Element& e, double v) { e = v; }
   __device__ static double held(Element e) { return e; }
   __device__ static Element left(double v) { return v; }
   __device__ static Element right(double v) { return v; }
@@ -88,7 +88,7 @@ struct TensorCore<float, Arithmetic::tensor> {
     uint32_t head, pair;
   };
 
-  __device__ static Element hold(float v) { return {__float_as_uint(v), 0}; }
+  __device__ static void hold(Element& e, float v) { e.head = __float_as_uint(v); }
   __device__ static float held(Element e) { return __uint_as_float(e.head); }
   __device__ static Element left(float v) {
     const float head = __uint_as_float(__float_as_uint(v) & tf32_bits);
@@ -109,7 +109,7 @@ struct TensorCore<float, Arithmetic::coarse_tensor> {
   static constexpr int depth = 2;
   using Element = uint32_t;
 
-  __device__ static Element hold(float v) { return __float_as_uint(v); }
+  __device__ static void hold(Element& e, float v) { e = __float_as_uint(v); }
   __device__ static float held(Element e) { return __uint_as_float(e); }
 
   /// Rounds by a multiplication that is half a step on average. Unlike an integer addition it keeps NaN.

@@ -28,7 +28,7 @@ struct Window {
   static constexpr int transforms = shape.transforms, max_threads = shape.max_warps * transforms * warp_size;
   /// Whether a warp holds a whole window. The layout is then known at compile time.
   static constexpr bool one_warp = shape.max_warps == 1;
-  static constexpr int one_warp_pitch = shape.row_pitch(1);
+  static constexpr int one_warp_row_bytes = shape.row_bytes(1);
   static constexpr bool rotates = shape.rotates();
 
   /// A tensor-core lane's atomic additions cover a sector's worth of a row at a time. Rotating the window's
@@ -80,7 +80,7 @@ struct alignas(16) Origin {
 struct WindowWalk {
   std::array<Divisor, 3> bin;
   Divisor depth;
-  int share, staged, pitch, value_offset;
+  int share, staged, row_bytes, value_offset;
   LaunchShape launch;
 
   WindowWalk(const GriddingSettings& settings, const Batch& batch)
@@ -92,7 +92,7 @@ struct WindowWalk {
         depth(shape.planes * s.warps),
         share(s.share),
         staged(s.staged),
-        pitch(shape.row_pitch(s.warps)),
+        row_bytes(shape.row_bytes(s.warps)),
         value_offset(shape.value_offset(s.warps)),
         launch{dim3(batch.columns(s.share), ceil_div(batch.rows(), shape.transforms)),
                dim3(s.warps * shape.transforms * warp_size), s.staged * shape.staged_bytes(s.warps)} {}
@@ -111,8 +111,8 @@ class Stage {
   __device__ bool thread_has_row() const { return W::one_warp || static_cast<int>(threadIdx.x) < capacity(); }
 
   __device__ T* row(int point) const {
-    return reinterpret_cast<T*>(origins() + capacity()) +
-           point * (W::one_warp ? W::one_warp_pitch : walk_.pitch);
+    return reinterpret_cast<T*>(reinterpret_cast<std::byte*>(origins() + capacity()) +
+                                point * (W::one_warp ? W::one_warp_row_bytes : walk_.row_bytes));
   }
   __device__ T* value(int point, int transform = W::own_transform()) const {
     return row(point) + 2 * transform +
@@ -236,7 +236,7 @@ class Stage {
 };
 
 /// Where a window is, and where in the grid this lane's cells are. They are in the slots Lane::slot(s), at
-/// Lane::y(j) and Lane::x(i) from the origin.
+/// Lane::y(j) and Lane::x(i) from the origin, and the lane's share of each starts with Lane::part().
 template <class W, class Lane>
 class Cursor {
  public:
@@ -255,33 +255,33 @@ class Cursor {
 #pragma unroll
       for (int i = 0; i < Lane::columns; ++i) {
         const int ahead = W::rotates ? wrap(Lane::x(i) - W::rotation(to.x) + W::x, W::x) : Lane::x(i);
-        columns_[i] = wrap(to.x + ahead, grid_[0]);
+        columns_[i] = wrap(to.x + ahead, grid_[0]) * W::parts + Lane::part();
       }
 #pragma unroll
       for (int j = 0; j < Lane::rows; ++j)
-        rows_[j] = W::dim == 3 ? static_cast<uint32_t>(wrap(to.y + Lane::y(j), grid_[1])) * grid_[0] : 0;
+        rows_[j] =
+            W::dim == 3 ? static_cast<uint32_t>(wrap(to.y + Lane::y(j), grid_[1])) * grid_[0] * W::parts : 0;
     }
     at_ = to;
   }
 
-  /// Calls f(s, j, i, cell) for this lane's cells in `count` of the window's planes, from plane `first` on.
-  template <class Cell, class F>
-  __device__ void for_each_cell(int first, int count, Cell* cells, F f) const {
+  /// Calls f(s, j, cell) for this lane's rows in `count` of the window's planes, from plane `first` on.
+  /// cell(i) is where the row's i-th cell is among the grid's `scalars`.
+  template <class T, class F>
+  __device__ void for_each_row(int first, int count, T* scalars, F f) const {
     // Bit s is set if slot s holds one of those planes.
     const unsigned unrotated = ((1U << count) - 1) << (first + at_.slot);
     const unsigned slots = (unrotated | unrotated >> depth_) >> Lane::slot(0);
-    const uint32_t pitch = static_cast<uint32_t>(grid_[0]) * (W::dim == 3 ? grid_[1] : 1);
+    const auto plane_bytes =
+        static_cast<uint32_t>(sizeof(typename W::Value) * grid_[0] * (W::dim == 3 ? grid_[1] : 1));
 #pragma unroll
     for (int s = 0; s < Lane::slots; ++s) {
       if ((slots >> (s * Lane::slot_step) & 1) == 0) continue;
       const int ahead = wrap(Lane::slot(s) - at_.slot + depth_, depth_);
       const auto z = static_cast<uint32_t>(W::dim > 1 ? wrap(at_.z + ahead, grid_[W::dim - 1]) : 0);
-      Cell* const plane = opaque(cells + uint64_t{z} * pitch);
+      T* const plane = W::dim > 1 ? advanced(scalars, z, plane_bytes) : scalars;
 #pragma unroll
-      for (int j = 0; j < Lane::rows; ++j) {
-#pragma unroll
-        for (int i = 0; i < Lane::columns; ++i) f(s, j, i, plane + (rows_[j] + columns_[i]));
-      }
+      for (int j = 0; j < Lane::rows; ++j) f(s, j, [&](int i) { return plane + (rows_[j] + columns_[i]); });
     }
   }
 

@@ -42,19 +42,23 @@ struct WindowShape {
     return direction == Direction::spread || dim == 1 || transforms > 1;
   }
 
-  /// Four times an odd number, which spreads the rows that a warp reads at once over the banks.
-  constexpr int row_pitch(int warps) const {
-    return (ceil_div(value_offset(warps) + (stages_values() ? 2 * transforms : 0), 4) | 1) * 4;
+  /// Four times an odd number of scalars, which spreads the rows that a warp reads at once over the banks.
+  constexpr int row_bytes(int warps) const {
+    return (ceil_div(value_offset(warps) + (stages_values() ? 2 * transforms : 0), 4) | 1) * 4 *
+           scalar_bytes();
   }
 
   /// The row, and the origin of the point's window.
-  constexpr int staged_bytes(int warps) const { return row_pitch(warps) * scalar_bytes() + 16; }
+  constexpr int staged_bytes(int warps) const { return row_bytes(warps) + 16; }
 
   constexpr Extents extents(int warps) const {
     if (dim == 3) return {x, y, planes * warps};
     return {x, dim == 2 ? planes * warps : 1, 1};
   }
 };
+
+/// A window finds its planes by a 32-bit pitch in bytes.
+inline constexpr double max_window_plane_bytes = 0x1p32 - 1;
 
 /// How many transforms share their weights, in the windows that do.
 inline constexpr int shared_transforms = 4;
@@ -86,6 +90,7 @@ inline constexpr auto window_shapes = [] {
       {spread, c64, tensor, 2, 16, 1, 16, 1},
       {spread, c64, tensor, 2, 24, 1, 16, 1},
       {spread, c64, tensor, 3, 8, 8, 8, 1},
+      {spread, c64, tensor, 3, 12, 8, 8, 1},
       {spread, c64, tensor, 3, 12, 16, 4, 4},
       {spread, c64, tensor, 3, 16, 16, 4, 4},
       {spread, c32, tensor, 2, 8, 1, 16, 1, shared_transforms},
@@ -113,6 +118,7 @@ inline constexpr auto window_shapes = [] {
       {interpolate, c64, tensor, 2, 16, 1, 16, 1},
       {interpolate, c64, tensor, 2, 24, 1, 16, 1},
       {interpolate, c64, tensor, 3, 8, 8, 8, 1},
+      {interpolate, c64, tensor, 3, 12, 8, 8, 1},
       {interpolate, c64, tensor, 3, 12, 16, 2, 5},
       {interpolate, c64, tensor, 3, 12, 16, 4, 4},
       {interpolate, c64, tensor, 3, 16, 16, 4, 4},

@@ -5,20 +5,28 @@
 
 namespace cunufft {
 
-/// Where a warp leaves its part of a staged point's result.
+/// Where a warp leaves its partial sums for a staged point: in the value, or over weights that only it reads.
 template <class W>
-__device__ typename W::Real* partial_sum(const Stage<W>& stage, int point, int transform = W::own_transform(),
-                                         int slot = W::first_slot()) {
-  return W::transforms > 1 ? stage.value(point, transform) : stage.row(point) + W::z_offset + slot;
+__device__ typename W::Real* partial_sums(const Stage<W>& stage, int point,
+                                          int transform = W::own_transform(), int slot = W::first_slot()) {
+  return W::transforms > 1 ? stage.value(point, transform)
+                           : stage.row(point) + (W::one_warp ? 0 : W::z_offset + slot);
 }
+
+/// How many fit there.
+template <class W>
+inline constexpr int room_for_partial_sums = W::transforms > 1
+                                                 ? 1
+                                                 : ((W::one_warp ? W::z_offset : 0) + W::planes) / W::parts;
 
 /// `Cells` holds a warp's part of the window:
 ///   Cells::Lane                       deals the window's cells to lanes;
+///   Cells::resident_blocks            is a bound for the compiler, or 0;
 ///   hold(slot, j, i, value)           takes one of the lane's cells, without waiting for its load;
 ///   prepare(slot, j, i)               is called for the same cells once all their loads have started;
-///   sum(stage, first, end)            writes partial_sum() for the staged points of a run.
+///   sum(stage, first, end)            writes Cells::partials partial_sums() for the staged points of a run.
 template <class W, class Cells, bool own_points>
-__global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
+__global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp_window_kernel(
     const __grid_constant__ InterpJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
   using V = typename W::Value;
   const Stage<W> stage(walk);
@@ -26,10 +34,15 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
   if (share.is_empty()) return;
   const auto own = static_cast<int>(threadIdx.x);
   Cells cells{};
-  Cursor<W, typename Cells::Lane> cursor(job.grid, stage.depth());
-  const V* const grid = opaque(job.cells_of(share.transform_at(W::own_transform())));
+  using Lane = typename Cells::Lane;
+  Cursor<W, Lane> cursor(job.grid, stage.depth());
+  const auto* const scalars =
+      opaque(reinterpret_cast<const RealOf<V>*>(job.cells_of(share.transform_at(W::own_transform()))));
   const auto for_each_new_cell = [&](int planes, auto f) {
-    cursor.for_each_cell(stage.depth() - planes, planes, grid, f);
+    cursor.for_each_row(stage.depth() - planes, planes, scalars, [&](int slot, int j, auto cell) {
+#pragma unroll
+      for (int i = 0; i < Lane::columns; ++i) f(slot, j, i, reinterpret_cast<const V*>(cell(i)));
+    });
   };
 
   auto phases = job.points.template phases<W::dim>(share.point(0));
@@ -55,8 +68,11 @@ __global__ __launch_bounds__(W::max_threads) void interp_window_kernel(
 
     for (int k = 0; k < W::transforms && own < count && share.has_transform(k); ++k) {
       V total{};
+#pragma unroll 1
       for (int slot = 0; slot < stage.depth(); slot += W::planes) {
-        total += load(reinterpret_cast<const V*>(partial_sum(stage, own, k, slot)));
+        V partials[Cells::partials];
+        load_vector(reinterpret_cast<const V*>(partial_sums(stage, own, k, slot)), partials);
+        for (const V partial : partials) total += partial;
       }
       store(job.values_of(share.transform_at(k)) + index, job.with_factor(share.point(done), total));
     }

@@ -12,6 +12,8 @@ struct FmaCells {
   using V = typename W::Value;
   using Lane = FmaLane<W>;
 
+  static constexpr int partials = 1, resident_blocks = 0;
+
   V cells[Lane::slots][Lane::rows];
 
   __device__ void hold(int slot, int j, int, V value) { cells[slot][j] = value; }
@@ -31,7 +33,7 @@ struct FmaCells {
       const T total = reduce_scatter<lanes>(parts);
       __syncwarp();
       const int which = lane_id() % lanes, point = own_first + which / W::parts;
-      if (which < W::parts * points && is_new(point)) partial_sum(stage, point)[which % W::parts] = total;
+      if (which < W::parts * points && is_new(point)) partial_sums(stage, point)[which % W::parts] = total;
       __syncwarp();
     });
   }

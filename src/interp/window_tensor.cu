@@ -21,11 +21,22 @@ struct TensorCells {
   struct Lane : TensorLane<W> {
     static constexpr int columns = W::x / 4;
     __device__ static int x(int i) { return 4 * i + Lane::t(); }
+    __device__ static int part() { return 0; }
   };
+
+  /// Eight lanes each have a part of a point's result. Shuffles are slow, and combine only what has no room.
+  static constexpr int room = room_for_partial_sums<W>, partials = room >= 8 ? 8 : room >= 2 ? 2 : 1;
+
+  /// The point in a column of the products. Doubles avoid bank conflicts by swapping some.
+  __device__ static int point_in(int column) { return sizeof(T) == 8 ? column ^ column / 4 : column; }
 
   /// A product's 16 rows are two tiles of 8: the real and imaginary parts of one slot, or two real slots.
   static constexpr int products = Lane::slots * W::parts / 2;
   Element cells[products][Lane::rows][steps][2 * depth];
+
+  /// With 64 registers of floats, the compiler schedules better if it knows that it may take 128 in all.
+  static constexpr int resident_blocks =
+      sizeof(T) == 4 && sizeof(cells) == 256 ? 16 * warp_size / W::max_threads : 0;
 
   __device__ Element& element(int slot, int j, int i, int part) {
     const int tile = slot * W::parts + part;
@@ -33,7 +44,7 @@ struct TensorCells {
   }
 
   __device__ void hold(int slot, int j, int i, V value) {
-    for (int part = 0; part < W::parts; ++part) element(slot, j, i, part) = Core::hold(part_of(value, part));
+    for (int part = 0; part < W::parts; ++part) Core::hold(element(slot, j, i, part), part_of(value, part));
   }
 
   __device__ void prepare(int slot, int j, int i) {
@@ -44,14 +55,14 @@ struct TensorCells {
   __device__ void sum(const Stage<W>& stage, int first, int end) const {
     stage.template for_each_group<8>(first, end, [&](int base, auto is_new) {
       Element b[steps][depth];
-      const T* const x_weights = stage.row(base + Lane::g());
+      const T* const x_weights = stage.row(base + point_in(Lane::g()));
 #pragma unroll
       for (int i = 0; i < Lane::columns; ++i) b[i / depth][i % depth] = Core::right(x_weights[Lane::x(i)]);
       typename Lane::Weights weights[2];
 #pragma unroll
-      for (int i = 0; i < 2; ++i) weights[i].read(stage.row(base + 2 * Lane::t() + i));
+      for (int i = 0; i < 2; ++i) weights[i].read(stage.row(base + point_in(2 * Lane::t() + i)));
 
-      // Element e of these belongs to point 2 t + e % 2, and is its real part for e < 2.
+      // Element e of these belongs to column 2 t + e % 2, and is its real part for e < 2.
       constexpr int sums = 2 * W::parts;
       T parts[sums] = {};
 #pragma unroll
@@ -70,10 +81,26 @@ struct TensorCells {
 #pragma unroll
         for (int e = 0; e < sums; ++e) parts[e] += along_z[e] * weights[e % 2].y[j];
       }
-      const T total = reduce_scatter<8, 4>(parts);
       __syncwarp();
-      const int e = Lane::g(), point = base + 2 * Lane::t() + e % 2;
-      if (e < sums && is_new(point)) partial_sum(stage, point)[e / 2] = total;
+      if constexpr (partials == 8) {
+#pragma unroll
+        for (int i = 0; i < 2; ++i) {
+          const int point = base + point_in(2 * Lane::t() + i);
+          V partial;
+          if constexpr (is_complex<V>) {
+            partial = {parts[i], parts[2 + i]};
+          } else {
+            partial = parts[i];
+          }
+          if (is_new(point)) store(reinterpret_cast<V*>(partial_sums(stage, point)) + Lane::g(), partial);
+        }
+      } else {
+        constexpr int lanes = 8 / partials;
+        const T partial = reduce_scatter<lanes, 4>(parts);
+        const int e = Lane::g() % lanes, point = base + point_in(2 * Lane::t() + e % 2);
+        if (e < sums && is_new(point))
+          partial_sums(stage, point)[Lane::g() / lanes * W::parts + e / 2] = partial;
+      }
       __syncwarp();
     });
   }

@@ -46,6 +46,15 @@ struct Traffic {
   double grid_sectors;
 };
 
+/// The part of a multiprocessor's warps that whole blocks fill. A kernel takes up to twice its window's
+/// registers.
+double filled_part(const WindowShape& shape, int warps) {
+  const double held = 1.0 * shape.x * shape.y * shape.planes * shape.element.bytes() / (4 * warp_size);
+  const int room = 4 * static_cast<int>(std::clamp(
+                           512 / (held * (shape.direction == Direction::spread ? 1.75 : 2)), 2.0, 4.0));
+  return 1.0 * (room - room % warps) / room;
+}
+
 Traffic window_traffic(const GriddingSettings& settings, const GriddingTask& task, double stencil_sectors) {
   const WindowShape& shape = window_shapes[settings.window];
   const bool spreads = task.direction == Direction::spread;
@@ -67,9 +76,9 @@ Traffic window_traffic(const GriddingSettings& settings, const GriddingTask& tas
       points * (settings.kernel.width + 6) * std::sqrt(settings.warps / stagers) / shape.transforms;
   // A warp whose block has run out of transforms idles, but its place is taken.
   const double places = std::sqrt(1.0 * round_up(task.batch, shape.transforms) / task.batch);
-  return {
-      {staging * places * places, padded * settings.warps * places, runs * settings.warps * places, planes},
-      spreads ? std::min(moved, stencil_sectors) : moved};
+  return {{staging * places * places, padded * settings.warps * places / filled_part(shape, settings.warps),
+           runs * settings.warps * places, planes},
+          spreads ? std::min(moved, stencil_sectors) : moved};
 }
 
 Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& task,
@@ -91,6 +100,11 @@ Traffic stencil_traffic(const GriddingSettings& settings, const GriddingTask& ta
   } else if (settings.sorted) {
     traffic.grid_sectors = std::min(stencil_sectors, occupied_bins(settings, points) * tile_sectors);
     traffic.cycles[3] = traffic.grid_sectors;
+    // L1 looks up a tag for each row that a warp's points lie in, and they are in no order within a bin.
+    const double in_row = points / settings.groups * settings.bin[0] / real_volume(settings.grid);
+    const double spanned = std::max(1.0 * settings.bin[1] * settings.bin[2], warp_size / in_row);
+    if (task.direction == Direction::interpolate)
+      traffic.cycles[1] = traffic.cycles[2] * -spanned * std::expm1(-warp_size / spanned) / warp_size;
   } else {
     const double in_l1 =
         std::min(1.0, device.shared_bytes / (real_volume(settings.grid) * task.element.bytes()));
@@ -143,7 +157,13 @@ Workload line_fft_workload(const Problem& problem, const Extents& grid, int batc
   double cells = real_volume(grid) * batch;
   for (int axis = problem.dim - 1; axis >= 0; --axis) {
     const double kept = cells * kept_part(problem, grid, axis);
+    // A long line takes a third step, and a very long one leaves no room for a second block.
+    const bool is_long = line_steps(grid[axis]).middle > 1;
+    const bool is_alone = axis > 0 && 2 * sector_bytes * grid[axis] > device.shared_bytes;
     workload.compute[axis == 0] += cells * each_cycle;
+    workload.compute[2] += is_long * cells * each_cycle;
+    workload.compute[3] += grid[axis] * device.multiprocessors * each_cycle;  // The last block's line.
+    workload.memory[3] += is_alone * (cells + kept) * each_cell;
     workload.memory[0] += (cells + kept) * each_cell;
     workload.memory[1] += (cells + kept) * each_cell * miss_rate(cells * cell_bytes, device);
     cells = kept;

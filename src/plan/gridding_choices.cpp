@@ -58,6 +58,8 @@ class Enumerator {
   }
 
   void add_windows(Arithmetic arithmetic) {
+    const double plane = real_volume(base_.grid) / base_.grid[base_.dim - 1];
+    if (plane * task_.element.bytes() > max_window_plane_bytes) return;
     for (int index = 0; index < std::ssize(window_shapes); ++index) {
       const WindowShape& shape = window_shapes[index];
       if (shape.direction != task_.direction || shape.element != task_.element || shape.dim != base_.dim ||
@@ -97,8 +99,10 @@ class Enumerator {
     const int room = device_.shared_bytes * warps / 16 / (warp_size * shape.staged_bytes(warps));
     settings.staged = warp_size * std::clamp(room, 1, warps) * shape.transforms;
     // Long shares fill and empty the window less often; short ones keep the last wave of blocks short.
+    // Below 3D a window is cheap to fill, and with shorter shares the cells in use stay in L2.
+    const int longest = shape.dim == 3 ? max_share : max_share / 2;
     const double balanced = 1.0 * task_.points * task_.batch * warps / (64 * device_.multiprocessors);
-    settings.share = std::max(static_cast<int>(std::min<double>(balanced, max_share)) / settings.staged, 1) *
+    settings.share = std::max(static_cast<int>(std::min<double>(balanced, longest)) / settings.staged, 1) *
                      settings.staged;
     if (base_.follows) return choices.push_back(settings);
     add_with_groups(settings);
@@ -190,7 +194,7 @@ std::vector<GriddingSettings> gridding_choices(const GriddingSettings& base, con
     if (forced.method == Method::automatic || !forced.sort) found.add_as_stored();
     if (forced.method == Method::automatic || forced.sort) found.add_sorted();
   }
-  // GM-sort stands in on the host, on a spread-only grid narrower than any window, and where shared
+  // GM-sort stands in on the host, on a grid too narrow or too wide for any window, and where shared
   // memory cannot hold even the kernel.
   if (found.choices.empty()) found.add_sorted();
   return found.choices;

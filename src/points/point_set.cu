@@ -39,22 +39,29 @@ Buffer<int> upload(const Executor& executor, std::span<const int> numbers) {
   return uploaded;
 }
 
-using tile_block::item, tile_block::items, tile_block::threads;
+using tile_block::item, tile_block::threads;
+
+/// Two blocks of this size fit on a multiprocessor, so that one loads while the other stores.
+constexpr int untile_threads = 512;
 
 /// A block holds a whole tile in registers, so it can work in place. It skips values that are in place.
 template <class V>
-__global__ __launch_bounds__(threads) void untile_kernel(int count, const uint16_t* places,
-                                                         Factors<RealOf<V>> factors, V* values) {
+__global__ __launch_bounds__(untile_threads,
+                             sizeof(V) > 8 ? 1 : 2) void untile_kernel(int count, const uint16_t* places,
+                                                                       Factors<RealOf<V>> factors,
+                                                                       V* values) {
+  constexpr int items = sort_tile / untile_threads;
+  const auto item = [](int k) { return k * untile_threads + static_cast<int>(threadIdx.x); };
   const auto first = static_cast<int>(blockIdx.x * sort_tile), last = count - first - 1;
   values += int64_t{count} * blockIdx.y + first;
   int from[items];
   for (int k = 0; k < items; ++k) from[k] = places[first + min(item(k), last)];
-  const auto changes = [&](int k) {
-    return item(k) <= last && (from[k] != item(k) || factors.values != nullptr);
-  };
+  unsigned changes = 0;
   V own[items] = {};
   for (int k = 0; k < items; ++k) {
-    if (changes(k)) own[k] = load(values + from[k]);
+    if (item(k) > last || (from[k] == item(k) && factors.values == nullptr)) continue;
+    changes |= 1U << k;
+    own[k] = load(values + from[k]);
   }
   if constexpr (is_complex<V>) {
     if (factors.values != nullptr) {
@@ -63,7 +70,7 @@ __global__ __launch_bounds__(threads) void untile_kernel(int count, const uint16
   }
   __syncthreads();
   for (int k = 0; k < items; ++k) {
-    if (changes(k)) store(values + item(k), own[k]);
+    if (changes >> k & 1) store(values + item(k), own[k]);
   }
 }
 
@@ -123,8 +130,8 @@ PointSet::PointSet(const Executor& executor, const Coordinates<T>& coordinates, 
 
 template <class V>
 void PointSet::untile(const Factors<RealOf<V>>& factors, V* values, int batch) const {
-  launch(executor_, untile_kernel<V>, {dim3(ceil_div(view_.count, sort_tile), batch), threads}, view_.count,
-         places_.data(), factors, values);
+  launch(executor_, untile_kernel<V>, {dim3(ceil_div(view_.count, sort_tile), batch), untile_threads},
+         view_.count, places_.data(), factors, values);
 }
 
 void PointSet::toggle_tiling() const {

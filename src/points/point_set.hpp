@@ -55,6 +55,22 @@ struct PointsView {
     return result;
   }
 
+  /// Brings a point into L2, if there is one.
+  template <int Dim>
+  CUNUFFT_HOST_DEVICE void prefetch([[maybe_unused]] unsigned i) const {
+#ifdef __CUDA_ARCH__
+    const auto of = [&](const uint32_t* words) {
+      if (words != nullptr) asm volatile("prefetch.global.L2 [%0];" : : "l"(words + i));
+    };
+    if (i >= static_cast<unsigned>(count)) return;
+    of(order);
+    for (int axis = 0; axis < Dim; ++axis) {
+      of(high[axis]);
+      of(low[axis]);
+    }
+#endif
+  }
+
  private:
   /// Points stream past once, so they should not push the grid and the values out of the cache.
   static CUNUFFT_HOST_DEVICE uint32_t read(const uint32_t* word) {

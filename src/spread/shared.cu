@@ -35,7 +35,8 @@ __global__ __launch_bounds__(Tiling::max_threads) void spread_shared_kernel(
 
     // A thread clears the same cells that it reads here, so the next subproblem needs no barrier first.
     tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t in_grid) {
-      add_to_global(job.cells_of(transform) + in_grid, load(tile + cell));
+      if (const V sum = load(tile + cell); set_bits(sum) != 0)
+        add_to_global(job.cells_of(transform) + in_grid, sum);
     });
   });
 }

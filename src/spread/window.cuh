@@ -8,7 +8,7 @@ namespace cunufft {
 /// `Sums` holds a warp's part of the window:
 ///   Sums::Lane                        deals the window's cells to lanes;
 ///   add(stage, first, end)            adds the staged points of a run;
-///   flush(slot, j, i, cell)           adds one of the lane's cells to the grid, and clears it.
+///   get(slot, j, i), clear(slot, j, i)  are for the lane's share of one cell.
 template <class W, class Sums, bool own_points>
 __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
     const __grid_constant__ SpreadJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
@@ -18,11 +18,29 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   if (share.is_empty()) return;
   const bool has_work = share.has_transform(W::own_transform());
   Sums sums{};
-  Cursor<W, typename Sums::Lane> cursor(job.grid, stage.depth());
-  V* const cells = opaque(job.cells_of(share.transform_at(W::own_transform())));
+  using Lane = typename Sums::Lane;
+  Cursor<W, Lane> cursor(job.grid, stage.depth());
+  auto* const scalars =
+      opaque(reinterpret_cast<RealOf<V>*>(job.cells_of(share.transform_at(W::own_transform()))));
+
+  // Zeros are not added. Each test costs a branch, so doubles, which take twice the additions, test whole
+  // rows.
+  constexpr int tested = std::is_same_v<RealOf<V>, double> ? Lane::columns : 1;
   const auto retire = [&](int planes) {
-    cursor.for_each_cell(0, planes, cells,
-                         [&](int slot, int j, int i, V* cell) { sums.flush(slot, j, i, cell); });
+    cursor.for_each_row(0, planes, scalars, [&](int slot, int j, auto cell) {
+#pragma unroll
+      for (int first = 0; first < Lane::columns; first += tested) {
+        uint32_t bits = 0;
+        for (int i = 0; i < tested; ++i) bits |= set_bits(sums.get(slot, j, first + i));
+        if (bits == 0) continue;
+#pragma unroll
+        for (int i = 0; i < tested; ++i) {
+          auto sum = sums.get(slot, j, first + i);
+          add_to_global(reinterpret_cast<decltype(&sum)>(cell(first + i)), sum);
+          sums.clear(slot, j, first + i);
+        }
+      }
+    });
   };
 
   // Loads run one round ahead of their use, and the index that a strength's load depends on runs two.
@@ -31,7 +49,8 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   int index = job.points.index(share.point(0));
   const auto fetch = [&](int done) {
     phases = job.points.template phases<W::dim>(share.point(done));
-    for (int k = 0; k < W::transforms; ++k) strengths[k] = load(job.values_of(share.transform_at(k)) + index);
+    for (int k = 0; k < W::transforms; ++k)
+      strengths[k] = load_once(job.values_of(share.transform_at(k)) + index);
     index = job.points.index(share.point(done + stage.capacity()));
   };
   if (stage.thread_has_row()) fetch(0);
@@ -64,7 +83,9 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
 
 template <template <class> class Sums, bool tensor, class V>
 void spread_window(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
-  const WindowWalk walk(settings, job.batch);
+  WindowWalk walk(settings, job.batch);
+  // Each strength on its way holds a line of L1, which staged doubles would leave too small.
+  if (std::is_same_v<RealOf<V>, double>) walk.launch.shared_percent = 70;
   with_window<Direction::spread, V, tensor>(settings.window, [&]<class W>(W) {
     const auto kernel = job.batch.starts == nullptr ? spread_window_kernel<W, Sums<W>, false>
                                                     : spread_window_kernel<W, Sums<W>, W::transforms == 1>;

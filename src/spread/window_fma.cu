@@ -28,7 +28,8 @@ struct FmaSums {
     }
   }
 
-  __device__ void flush(int slot, int j, int, V* cell) { flush_to_global(cell, sums[slot][j]); }
+  __device__ V get(int slot, int j, int) const { return sums[slot][j]; }
+  __device__ void clear(int slot, int j, int) { sums[slot][j] = {}; }
 };
 
 }  // namespace

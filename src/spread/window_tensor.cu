@@ -11,7 +11,6 @@ namespace {
 template <class W>
 struct TensorSums {
   using T = typename W::Real;
-  using V = typename W::Value;
   using Core = TensorCore<T, W::arithmetic>;
   static constexpr int depth = Core::depth, parts = W::parts, column_tiles = W::x * parts / 8;
 
@@ -24,6 +23,7 @@ struct TensorSums {
   struct Lane : TensorLane<W> {
     static constexpr int columns = adds_pairs ? column_tiles : 2 * column_tiles;
     __device__ static int x(int i) { return (adds_pairs ? 2 : 1) * (4 * i + Lane::t()) / parts; }
+    __device__ static int part() { return adds_pairs ? 0 : Lane::t() % parts; }
   };
 
   /// A product covers two tiles of rows.
@@ -58,13 +58,25 @@ struct TensorSums {
     });
   }
 
-  __device__ void flush(int slot, int j, int i, V* cell) {
-    const int tile = slot * Lane::rows + j, half = 2 * (tile % 2);
+  /// The lane's k-th scalar of one row.
+  __device__ T& sum(int slot, int j, int k) {
+    const int tile = slot * Lane::rows + j;
+    return sums[tile / 2][k / 2][2 * (tile % 2) + k % 2];
+  }
+
+  __device__ auto get(int slot, int j, int i) {
     if constexpr (adds_pairs) {
-      flush_to_global(reinterpret_cast<Complex<T>*>(cell), sums[tile / 2][i][half],
-                      sums[tile / 2][i][half + 1]);
+      return Complex<T>{sum(slot, j, 2 * i), sum(slot, j, 2 * i + 1)};
     } else {
-      flush_to_global(reinterpret_cast<T*>(cell) + Lane::t() % parts, sums[tile / 2][i / 2][half + i % 2]);
+      return sum(slot, j, i);
+    }
+  }
+
+  __device__ void clear(int slot, int j, int i) {
+    if constexpr (adds_pairs) {
+      sum(slot, j, 2 * i) = sum(slot, j, 2 * i + 1) = 0;
+    } else {
+      sum(slot, j, i) = 0;
     }
   }
 };
