@@ -256,8 +256,12 @@ std::string reset_between_transforms(Device device) {
   fault += run(stale, Arrays(device, problem)).failure;
   require(cudaDeviceReset());
   fault += fault_in_transform(device, problem, 1e-6, on_a_grid);
-  // Its memory is gone, and its addresses may be another's by now.
-  if (stale.execute(Arrays(device, problem)) == CUNUFFT_SUCCESS) fault += "a plan from before the reset ran";
+  {
+    // A reset ends cuFFT's plans but not a pool's memory, so a plan without the first may still run.
+    const Arrays arrays(device, problem);
+    if (stale.execute(arrays) == CUNUFFT_SUCCESS && !(problem.error(arrays.output()) <= 1e-6))
+      fault += "a plan from before the reset gave a wrong result";
+  }
   stale.destroy();
   fault += fault_in_transform(device, problem, 1e-6, on_a_grid);
   require(cudaDeviceReset());

@@ -72,7 +72,10 @@ class Faults : public DeviceTest {
     Case shape = usual_case();
     shape.points = shape.targets = 200;
     shape.ntransf = 3;  // With batches of 2, the remainder needs cuFFT plans of its own.
-    if (site == Site::fft_planning && shape.dim() == 1) shape.modes = {1001};
+    if (site == Site::fft_planning) {
+      std::ranges::fill(shape.modes, 4);
+      shape.modes[0] = 12'001;  // Too long for the line FFT, which plans nothing.
+    }
     const Problem problem(shape);
     int injected = 0;
     for (int passes = 0;; ++passes) {
@@ -130,7 +133,7 @@ INSTANTIATE_TEST_SUITE_P(, FftFaults, testing::ValuesIn(each_kind({1, 2, 3}, {De
 TEST_P(FftFaults, EachPlanningCallInTurn) {
   Choices choices = on_a_grid;
   choices.max_batch = 2;
-  choices.upsampfac = 1.25;  // These grids are too short or too long for the line FFT, which plans nothing.
+  choices.upsampfac = 1.25;
   const int injected =
       fail_each_call(Site::fft_planning, 1, choices) + fail_each_call(Site::fft_planning, for_ever, choices);
   EXPECT_GT(injected, 0);

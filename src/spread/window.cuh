@@ -84,9 +84,9 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
 template <template <class> class Sums, bool tensor, class V>
 void spread_window(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
   WindowWalk walk(settings, job.batch);
-  // Each strength on its way holds a line of L1, which staged doubles would leave too small.
-  if (std::is_same_v<RealOf<V>, double>) walk.launch.shared_percent = 70;
   with_window<Direction::spread, V, tensor>(settings.window, [&]<class W>(W) {
+    // Each strength on its way holds a line of L1, which many small blocks of doubles would leave too small.
+    if (W::shape.element.is_double && W::one_warp && W::dim < 3) walk.launch.shared_percent = 70;
     const auto kernel = job.batch.starts == nullptr ? spread_window_kernel<W, Sums<W>, false>
                                                     : spread_window_kernel<W, Sums<W>, W::transforms == 1>;
     launch(executor, kernel, walk.launch, job, walk);

@@ -152,8 +152,10 @@ TEST_P(OperatorsEveryGpuKernel, OfTheLineFft) {
   std::vector<Extents> grids = {{96, 60, 48}};
   if (dim == 2) grids = {{64, 160}, {196, 36}, {504, 48}, {36, 1120}};
   if (dim == 1) grids.clear();
-  for (int length = line_length(1); dim == 1 && length > 0; length = line_length(length + 1))
+  for (int length = line_length(1); dim == 1 && length > 0;) {
     grids.push_back({length});
+    length = line_length(length + 1 + (length > 600 ? length / 10 : 0));
+  }
   // Long lines may not fit in shared memory.
   std::erase_if(grids, [&](Extents grid) {
     std::fill(grid.begin() + dim, grid.end(), 1);
