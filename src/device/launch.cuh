@@ -12,8 +12,8 @@ namespace cunufft {
 struct LaunchShape {
   dim3 blocks, threads;
   int shared_bytes = 0;
-  int shared_percent =
-      0;  ///< Of the most shared memory, which leaves the rest to L1. 0 lets the driver choose.
+  /// Of the most shared memory, which leaves the rest to L1. 0 lets the driver choose.
+  int shared_percent = 0;
 };
 
 template <class... Parameters>

@@ -6,7 +6,7 @@
 // ends with just the cells that it would start with were the steps reversed, so a convolution turns back in
 // registers. The other sign conjugates the input and the output.
 #include "device/launch.cuh"
-#include "device/warp.cuh"
+#include "device/memory.cuh"
 #include "fft/line_fft.hpp"
 #include "fft/small_dft.hpp"
 

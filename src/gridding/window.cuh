@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "device/launch.cuh"
+#include "device/memory.cuh"
 #include "device/warp.cuh"
 #include "gridding/job.hpp"
 #include "gridding/window_shapes.hpp"

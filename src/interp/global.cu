@@ -59,8 +59,7 @@ __global__ __launch_bounds__(row_threads) void interp_rows_kernel(const __grid_c
     __syncwarp();
     result = stencil.sum_row(rows[own]);
   }
-  if (own < slice.count)
-    store_streaming(job.values_of(slice.transform) + job.points.index(point), job.with_factor(point, result));
+  if (own < slice.count) job.set_result(point, slice.transform, result);
 }
 
 }  // namespace

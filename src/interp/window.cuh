@@ -15,9 +15,10 @@ __device__ typename W::Real* partial_sums(const Stage<W>& stage, int point,
 
 /// How many fit there.
 template <class W>
-inline constexpr int room_for_partial_sums = W::transforms > 1
-                                                 ? 1
-                                                 : ((W::one_warp ? W::z_offset : 0) + W::planes) / W::parts;
+constexpr int room_for_partial_sums() {
+  if (W::transforms > 1) return 1;
+  return (W::one_warp ? W::z_offset + W::planes : W::planes) / W::parts;
+}
 
 /// `Cells` holds a warp's part of the window:
 ///   Cells::Lane                       deals the window's cells to lanes;

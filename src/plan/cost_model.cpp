@@ -46,12 +46,12 @@ struct Traffic {
   double grid_sectors;
 };
 
-/// The part of a multiprocessor's warps that whole blocks fill. A kernel takes up to twice its window's
-/// registers.
+/// The part of a multiprocessor's room for warps that whole blocks can fill.
 double filled_part(const WindowShape& shape, int warps) {
-  const double held = 1.0 * shape.x * shape.y * shape.planes * shape.element.bytes() / (4 * warp_size);
-  const int room = 4 * static_cast<int>(std::clamp(
-                           512 / (held * (shape.direction == Direction::spread ? 1.75 : 2)), 2.0, 4.0));
+  constexpr int schedulers = 4, registers_of_a_lane = 512;
+  const int held = shape.x * shape.y * shape.planes * shape.element.bytes() / (4 * warp_size);
+  const double registers = std::max(held * (shape.direction == Direction::spread ? 1.75 : 2), 128.0);
+  const int room = schedulers * std::max(static_cast<int>(registers_of_a_lane / registers), 2);
   return 1.0 * (room - room % warps) / room;
 }
 

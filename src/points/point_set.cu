@@ -41,15 +41,16 @@ Buffer<int> upload(const Executor& executor, std::span<const int> numbers) {
 
 using tile_block::item, tile_block::threads;
 
-/// Two blocks of this size fit on a multiprocessor, so that one loads while the other stores.
+/// Where registers allow, a multiprocessor has two blocks, so that one loads while the other stores.
 constexpr int untile_threads = 512;
+template <class V>
+constexpr int untile_blocks = sizeof(V) > 8 ? 1 : 2;
 
 /// A block holds a whole tile in registers, so it can work in place. It skips values that are in place.
 template <class V>
 __global__ __launch_bounds__(untile_threads,
-                             sizeof(V) > 8 ? 1 : 2) void untile_kernel(int count, const uint16_t* places,
-                                                                       Factors<RealOf<V>> factors,
-                                                                       V* values) {
+                             untile_blocks<V>) void untile_kernel(int count, const uint16_t* places,
+                                                                  Factors<RealOf<V>> factors, V* values) {
   constexpr int items = sort_tile / untile_threads;
   const auto item = [](int k) { return k * untile_threads + static_cast<int>(threadIdx.x); };
   const auto first = static_cast<int>(blockIdx.x * sort_tile), last = count - first - 1;

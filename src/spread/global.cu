@@ -2,7 +2,7 @@
 #include <vector>
 
 #include "device/launch.cuh"
-#include "device/warp.cuh"
+#include "device/memory.cuh"
 #include "gridding/stencil.hpp"
 #include "spread/spread.hpp"
 

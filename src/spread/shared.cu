@@ -1,5 +1,5 @@
 // SM: a block adds a subproblem's points to a tile in shared memory, and then the tile to the grid.
-#include "device/warp.cuh"
+#include "device/memory.cuh"
 #include "gridding/tile.cuh"
 #include "spread/spread.hpp"
 

@@ -8,7 +8,8 @@ namespace cunufft {
 /// `Sums` holds a warp's part of the window:
 ///   Sums::Lane                        deals the window's cells to lanes;
 ///   add(stage, first, end)            adds the staged points of a run;
-///   get(slot, j, i), clear(slot, j, i)  are for the lane's share of one cell.
+///   get(slot, j, i)                   is the lane's share of one of its cells;
+///   clear(slot, j, i)                 sets that to zero.
 template <class W, class Sums, bool own_points>
 __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
     const __grid_constant__ SpreadJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
@@ -23,8 +24,7 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   auto* const scalars =
       opaque(reinterpret_cast<RealOf<V>*>(job.cells_of(share.transform_at(W::own_transform()))));
 
-  // Zeros are not added. Each test costs a branch, so doubles, which take twice the additions, test whole
-  // rows.
+  // Zeros are not added. A test costs a branch, so doubles, with twice the additions, test whole rows.
   constexpr int tested = std::is_same_v<RealOf<V>, double> ? Lane::columns : 1;
   const auto retire = [&](int planes) {
     cursor.for_each_row(0, planes, scalars, [&](int slot, int j, auto cell) {

@@ -1,0 +1,103 @@
+// Loads, addresses and atomic additions, for real and complex numbers.
+#pragma once
+
+#include "device/complex.hpp"
+
+namespace cunufft {
+
+/// Loads N consecutive values, which must be aligned to their whole size or to 16 bytes.
+template <class T, int N>
+__device__ void load_vector(const T* from, T (&to)[N]) {
+  constexpr int step = N * sizeof(T) < 16 ? N : 16 / sizeof(T);
+  struct alignas(step * sizeof(T)) Vector {
+    T values[step];
+  };
+#pragma unroll
+  for (int i = 0; i < N; i += step) {
+    const Vector vector = *reinterpret_cast<const Vector*>(from + i);
+#pragma unroll
+    for (int k = 0; k < step; ++k) to[i + k] = vector.values[k];
+  }
+}
+
+/// Hides how a pointer to global memory was made, so that the compiler adds offsets to it in one
+/// instruction rather than working each address out afresh.
+template <class T>
+__device__ T* opaque(T* pointer) {
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+/// A load that leaves L1 to data that will be read again.
+template <class V>
+__device__ V load_once(const V* from) {
+  if constexpr (is_complex<V>) {
+    const auto pair = __ldcg(reinterpret_cast<const Pair<RealOf<V>>*>(from));
+    return {pair.x, pair.y};
+  } else {
+    return __ldcg(from);
+  }
+}
+
+/// `count` times `bytes` further on, in one instruction.
+template <class T>
+__device__ T* advanced(T* pointer, uint32_t count, uint32_t bytes) {
+  asm("mad.wide.u32 %0, %1, %2, %0;" : "+l"(pointer) : "r"(count), "r"(bytes));
+  __builtin_assume(__isGlobal(pointer));
+  return pointer;
+}
+
+/// Zero only for +0. Unlike a comparison, it does not queue behind FP64 tensor products.
+__device__ inline uint32_t set_bits(float x) { return __float_as_uint(x); }
+__device__ inline uint32_t set_bits(double x) { return __double2hiint(x) | __double2loint(x); }
+
+template <class T>
+__device__ uint32_t set_bits(Complex<T> z) {
+  return set_bits(z.re) | set_bits(z.im);
+}
+
+__device__ inline void add_to_global(float* to, float x) {
+  asm volatile("red.global.add.f32 [%0], %1;" : : "l"(to), "f"(x));
+}
+
+__device__ inline void add_to_global(double* to, double x) {
+  asm volatile("red.global.add.f64 [%0], %1;" : : "l"(to), "d"(x));
+}
+
+template <class T>
+__device__ void add_to_global(Complex<T>* to, Complex<T> z) {
+#if __CUDA_ARCH__ >= 900
+  if constexpr (std::is_same_v<T, float>) {
+    asm volatile("red.global.add.v2.f32 [%0], {%1, %2};" : : "l"(to), "f"(z.re), "f"(z.im));
+    return;
+  }
+#endif
+  add_to_global(&to->re, z.re);
+  add_to_global(&to->im, z.im);
+}
+
+template <std::floating_point T>
+__device__ void add_to_shared(T* to, T value) {
+  atomicAdd(to, value);
+}
+
+/// Shared memory adds floating-point numbers by compare-and-swap, so one swap may as well do both parts.
+__device__ inline void add_to_shared(Complex<float>* to, Complex<float> z) {
+  auto* word = reinterpret_cast<unsigned long long*>(to);
+  unsigned long long seen = 0, expected = 0;
+  seen = *static_cast<volatile unsigned long long*>(word);
+  do {
+    expected = seen;
+    const unsigned long long re = __float_as_uint(__uint_as_float(static_cast<unsigned>(seen)) + z.re);
+    const unsigned long long im = __float_as_uint(__uint_as_float(static_cast<unsigned>(seen >> 32)) + z.im);
+    seen = atomicCAS(word, expected, im << 32 | re);
+  } while (seen != expected);
+}
+
+__device__ inline void add_to_shared(Complex<double>* to, Complex<double> z) {
+  atomicAdd(&to->re, z.re);
+  atomicAdd(&to->im, z.im);
+}
+
+}  // namespace cunufft
