@@ -190,21 +190,6 @@ TEST_P(EveryKernel, OfSorting) {
   }
 }
 
-// In 1D, a warp reads the grid in one way if its points are close together, and in another if they are not.
-TEST_P(EveryKernel, OfUnsortedPointsOnALongAxis) {
-  Case shape = usual_case();
-  std::ranges::fill(shape.modes, 8);
-  shape.modes[0] = 1500;
-  shape.points = 200;
-  shape.ntransf = 2;
-  for (const Layout layout : {Layout::uniform, Layout::clustered}) {
-    shape.layout = layout;
-    const Problem problem(shape);
-    for (const int kerevalmeth : {0, 1})
-      expect_accurate(problem, usual_tol(), {.method = 1, .sort = 0, .kerevalmeth = kerevalmeth});
-  }
-}
-
 TEST_P(EveryKernel, OfDirectSumsType3AndTheFormula) {
   Case shape = usual_case();
   shape.points = shape.targets = 150;

@@ -188,6 +188,23 @@ TEST_P(OperatorsEveryGpuKernel, OfTheLineFft) {
 
 CUNUFFT_SUITE(EveryGpuKernel, gpu_only());
 
+// A warp reads the grid in one way if its points are close together, and in another if they are not.
+TEST_P(EveryGpuKernel, OfUnsortedInterpolationIn1D) {
+  for (const Precision precision : {Precision::float32, Precision::float64}) {
+    for (const Layout layout : {Layout::uniform, Layout::clustered}) {
+      const Problem problem({.type = 2,
+                             .modes = {1500},
+                             .precision = precision,
+                             .points = 200,
+                             .layout = layout,
+                             .ntransf = 2});
+      for (const int kerevalmeth : {0, 1})
+        expect_accurate(problem, problem.shape.single() ? 1e-4 : 1e-9,
+                        {.method = 1, .sort = 0, .kerevalmeth = kerevalmeth});
+    }
+  }
+}
+
 TEST_P(EveryGpuKernel, OfConvolution) {
   const Executor executor{0};
   for (const auto& [modes, cells] : {std::pair<cunufft::Modes, Extents>{{1, {150, 1, 1}}, {320, 1, 1}},
