@@ -115,6 +115,15 @@ TEST(Planner, KeepsWindowsOffPlanesPast32Bits) {
     EXPECT_EQ(settings.points.forward.method, Method::global_memory);
 }
 
+TEST(Planner, GridsOnTheHostWhatAGpuWouldSumDirectly) {
+  const Problem small = {1, 3, true, 1e-9, 1, {16, 16, 16}, 4000, 0, {}, {}};
+  const auto method = [&](const DeviceProperties& device) {
+    return choose(small, device, HUGE_VAL).value_or(Settings{}).points.forward.method;
+  };
+  EXPECT_EQ(method(h100), Method::direct);
+  EXPECT_NE(method(DeviceProperties{}), Method::direct);
+}
+
 TEST(Planner, RespectsForcedOptions) {
   for (const Method method : {Method::global_memory, Method::shared_memory, Method::register_window}) {
     const Constraints forced = {

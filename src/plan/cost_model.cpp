@@ -296,7 +296,9 @@ Workload direct_workload(const Problem& problem, const DeviceProperties& device)
   // A block is long, so a multiprocessor with none to run is a real loss.
   const double blocks = std::ceil(outputs[problem.type - 1]) * problem.transforms;
   const double slots = std::ceil(blocks / device.multiprocessors) * device.multiprocessors;
-  const double each_cycle = cycle(device, problem.is_double || problem.type == 3);
+  // Beside gridding, patches suit a host core far worse than a GPU, which has sines in hardware.
+  const double handicap = device.is_host() && problem.type != 3 ? 16 : 1;
+  const double each_cycle = handicap * cycle(device, problem.is_double || problem.type == 3);
   return {2 * (direct_type1_step + problem.type - 1) + problem.is_double,
           microsecond,
           {slots * terms[problem.type - 1] * each_cycle, slots * each_cycle, 0, 0},
