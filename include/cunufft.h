@@ -65,10 +65,34 @@ enum {
 /** Values of `gpu_method`. 4 also means automatic. */
 enum {
   CUNUFFT_METHOD_AUTO = 0,            /**< The planner's pick. */
-  CUNUFFT_METHOD_GLOBAL_MEMORY = 1,   /**< A thread per point: GM, or GM-sort with gpu_sort = 1. */
+  CUNUFFT_METHOD_GLOBAL_MEMORY = 1,   /**< On the grid itself: GM, or GM-sort with gpu_sort = 1. */
   CUNUFFT_METHOD_SHARED_MEMORY = 2,   /**< SM: a block per subproblem, on a shared-memory tile. */
   CUNUFFT_METHOD_REGISTER_WINDOW = 3, /**< RW: a window of the grid slides along in registers. */
   CUNUFFT_METHOD_DIRECT = 16          /**< The sum as written, with no grid. */
+};
+
+/** Values of `sort_engine`: what puts the points in bin order. */
+enum {
+  CUNUFFT_SORT_AUTO = 0,   /**< The planner's pick, which may be not to sort. */
+  CUNUFFT_SORT_THRUST = 1, /**< thrust::sort_by_key. */
+  CUNUFFT_SORT_BUCKET = 2  /**< The library's two-pass counting sort: on a GPU, for shared points. */
+};
+
+/** Values of `fft_engine`: what transforms the fine grid. */
+enum {
+  CUNUFFT_FFT_AUTO = 0,  /**< The planner's pick. */
+  CUNUFFT_FFT_CUFFT = 1, /**< cuFFT. KissFFT stands in for it on the host device. */
+  CUNUFFT_FFT_LINE = 2   /**< The library's pruned FFT: on a GPU, for up to 13,824 cells an axis. */
+};
+
+/** Bits of `concessions`: the contracts that setpts gave up for want of memory. */
+enum {
+  /** The grid is not the usual one, so results match another plan's to tol, and not to rounding. */
+  CUNUFFT_CONCEDED_OPERATOR = 1,
+  /** Rounding and the worst mode may pass their usual bounds, and estimated_error may pass tol. */
+  CUNUFFT_CONCEDED_ACCURACY = 2,
+  /** execute reads the caller's coordinates. Only the `cufinufft` functions concede this. */
+  CUNUFFT_CONCEDED_COPY = 4
 };
 
 /** Values of `kind`: what c and f hold in types 1 and 2. Type 3 is always complex. */
@@ -136,8 +160,14 @@ typedef struct cunufft_opts {
   /** 1: choose the settings for execute and execute_adjoint together. 0: for execute alone; the adjoint
    *  then works as well, but may be slower. */
   int plan_adjoint;
+  /** A CUNUFFT_SORT_ and a CUNUFFT_FFT_ value. One that cannot serve the problem gives
+   *  CUNUFFT_ERR_COMBINATION, from makeplan or from setpts. */
+  int sort_engine, fft_engine;
+  /** 1: the coordinate arrays given to a `cunufftf_` function hold doubles, so cast their pointers. The
+   *  values stay single. It has no effect in double precision. */
+  int double_coordinates;
   /** Room for later options. Must be zero. */
-  int reserved[35];
+  int reserved[32];
 } cunufft_opts;
 
 /** What a plan chose. The planner runs in setpts: before it, all is 0 from `method` on. For type 3
@@ -156,7 +186,10 @@ typedef struct cunufft_plan_info {
   double
       estimated_error;  /**< Modelled relative l2 error on random data; above tol if that is out of reach. */
   int64_t bytes;        /**< Memory that the plan holds on its device. */
-  int64_t reserved[20]; /**< Zero. */
+  int sort_engine;      /**< A CUNUFFT_SORT_ value; 0 if the points are not sorted. */
+  int fft_engine;       /**< A CUNUFFT_FFT_ value; 0 if there is no FFT. */
+  int64_t concessions;  /**< CUNUFFT_CONCEDED_ bits; 0 unless memory was short. */
+  int64_t reserved[18]; /**< Zero. */
 } cunufft_plan_info;
 
 typedef struct cunufft_plan_s* cunufft_plan;   /**< A double-precision plan. */
