@@ -1,14 +1,15 @@
 # The bindings' tests. One whose compiler or interpreter is missing is listed as disabled.
 find_program(GFORTRAN gfortran)
 find_program(JULIA NAMES $ENV{JULIA} julia)
+include(${PROJECT_SOURCE_DIR}/cmake/Fortran.cmake)
 
 # The programs are compiled as docs/fortran.md tells users to. With libgfortran linked in, they can be
 # copied with the build tree to a machine that has a GPU and no Fortran.
 set(example_sources example.f90)
 set(test_sources test_support.f90 test.f90)
 foreach(program example test)
-  set(sources cunufft.f90 ${${program}_sources})
-  list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/fortran/)
+  list(TRANSFORM ${program}_sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/fortran/ OUTPUT_VARIABLE sources)
+  list(PREPEND sources ${fortran_dir}/cunufft.f90)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/fortran-${program})
   file(MAKE_DIRECTORY ${folder})
   add_test(NAME fortran.compile_${program} WORKING_DIRECTORY ${folder}

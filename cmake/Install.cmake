@@ -27,8 +27,9 @@ install(TARGETS cufinufft EXPORT cufinufftTargets
   INCLUDES DESTINATION ${CUNUFFT_CUFINUFFT_INCLUDEDIR})
 
 # The bindings install as source: a compiled Fortran module suits only one compiler.
-install(DIRECTORY bindings/fortran bindings/julia DESTINATION ${bindings_dir}
-  PATTERN "test*.f90" EXCLUDE PATTERN "test*.inc" EXCLUDE)
+include(${CMAKE_CURRENT_LIST_DIR}/Fortran.cmake)
+install(DIRECTORY ${fortran_dir} bindings/julia DESTINATION ${bindings_dir})
+install(FILES bindings/fortran/example.f90 DESTINATION ${bindings_dir}/fortran)
 
 install(EXPORT cunufftTargets NAMESPACE cunufft:: DESTINATION ${package_dir})
 install(EXPORT cufinufftTargets NAMESPACE finufft:: DESTINATION ${package_dir})

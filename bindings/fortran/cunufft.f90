@@ -102,36 +102,8 @@ module cunufft_types
   end interface
 end module
 
-module cunufft_double
-  use, intrinsic :: iso_c_binding
-  use cunufft_types
-  implicit none
-  private
-  include "cunufft_double.inc"
-
-  public :: cunufft_makeplan, cunufft_setpts, cunufft_setpts_each, cunufft_execute, cunufft_execute_adjoint
-  public :: cunufft_set_stream, cunufft_destroy, cunufft_get_info, cunufft_solver_make, cunufft_solver_setpts
-  public :: cunufft_solver_apply, cunufft_solver_solve, cunufft_solver_destroy, cunufft_density_weights
-  public :: cunufft1d1, cunufft1d2, cunufft1d3, cunufft2d1, cunufft2d2, cunufft2d3, cunufft3d1, cunufft3d2
-  public :: cunufft3d3, cunufft1d1many, cunufft1d2many, cunufft1d3many, cunufft2d1many, cunufft2d2many
-  public :: cunufft2d3many, cunufft3d1many, cunufft3d2many, cunufft3d3many
-end module
-
-module cunufft_single
-  use, intrinsic :: iso_c_binding
-  use cunufft_types
-  implicit none
-  private
-  include "cunufft_single.inc"
-
-  public :: cunufftf_makeplan, cunufftf_setpts, cunufftf_setpts_each, cunufftf_execute
-  public :: cunufftf_execute_adjoint, cunufftf_set_stream, cunufftf_destroy, cunufftf_get_info
-  public :: cunufftf_solver_make, cunufftf_solver_setpts, cunufftf_solver_apply, cunufftf_solver_solve
-  public :: cunufftf_solver_destroy, cunufftf_density_weights, cunufftf1d1, cunufftf1d2, cunufftf1d3
-  public :: cunufftf2d1, cunufftf2d2, cunufftf2d3, cunufftf3d1, cunufftf3d2, cunufftf3d3, cunufftf1d1many
-  public :: cunufftf1d2many, cunufftf1d3many, cunufftf2d1many, cunufftf2d2many, cunufftf2d3many
-  public :: cunufftf3d1many, cunufftf3d2many, cunufftf3d3many
-end module
+include "cunufft_double.inc"
+include "cunufft_single.inc"
 
 module cunufft
   use, intrinsic :: iso_c_binding, only: c_char, c_f_pointer, c_int, c_ptr, c_size_t

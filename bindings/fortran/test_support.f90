@@ -1,4 +1,4 @@
-! What the tests share, and test_operators.inc in each precision.
+! What the tests have in common, and test_operators.inc in each precision.
 module test_support
   use, intrinsic :: iso_c_binding
   use cunufft
