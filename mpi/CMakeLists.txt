@@ -1,4 +1,4 @@
-# libcunufft_mpi, which uses only the public API of the core.
+# libcunufft_mpi, which calls only the public API of the core, and borrows its header-only table of handles.
 find_package(MPI COMPONENTS C)
 if(NOT MPI_C_FOUND)
   message(STATUS "cunufft: MPI was not found (Debian: libopenmpi-dev), so libcunufft_mpi is left out")
@@ -11,7 +11,8 @@ target_compile_features(cunufft_mpi PRIVATE cxx_std_20)
 target_compile_options(cunufft_mpi PRIVATE -Wall -Wextra $<$<BOOL:${CUNUFFT_WERROR}>:-Werror>)
 # MPI's old C++ bindings would need a library of their own.
 target_compile_definitions(cunufft_mpi PUBLIC "$<BUILD_INTERFACE:OMPI_SKIP_MPICXX;MPICH_SKIP_MPICXX>")
-target_include_directories(cunufft_mpi PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(cunufft_mpi
+  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(cunufft_mpi
   PUBLIC cunufft::cunufft $<BUILD_INTERFACE:MPI::MPI_C> PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 set(exports ${PROJECT_SOURCE_DIR}/src/api/compat/exports.map)

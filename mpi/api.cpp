@@ -3,7 +3,8 @@
 
 #include <limits>
 
-#include "share.hpp"
+#include "api/handle_table.hpp"
+#include "member.hpp"
 #include "solve.hpp"
 
 namespace cunufft::mpi {
@@ -18,9 +19,21 @@ int guarded(Body&& body) noexcept {
   return result.status;
 }
 
+/// One table for every kind and precision, so that a rank with the wrong one can still tell the others. It is
+/// never destroyed, so that its members may outlive main().
+HandleTable<Member>& members() {
+  static auto* const table = new HandleTable<Member>(uintptr_t{0x3a2e5} << 28);
+  return *table;
+}
+
 template <class Body>
-int with_share(void* handle, Body&& body) noexcept {
-  return guarded([&] { body(Shares::instance().find(handle)); });
+int with_member(void* handle, Body&& body) noexcept {
+  return guarded([&] {
+    Member* const member = members().find(handle);
+    if (member == nullptr)
+      throw failure(CUNUFFT_ERR_PLAN, "the handle %p is null, was destroyed, or was never made", handle);
+    body(*member);
+  });
 }
 
 /// What a plan or solver is made from. Its methods are for arguments that the core has accepted.
@@ -74,7 +87,7 @@ struct Request {
   cunufft_opts options;
 };
 
-/// `make_core` gives a share its core plan or solver.
+/// `make_core` gives a member its core plan or solver.
 template <class Handle, class MakeCore>
 int make(MPI_Comm comm, Step step, const Request& request, Handle* result, MakeCore&& make_core) {
   if (result != nullptr) *result = nullptr;
@@ -86,22 +99,22 @@ int make(MPI_Comm comm, Step step, const Request& request, Handle* result, MakeC
     bool offers_device_buffers = false;
     group.attempt([&] {
       if (result == nullptr) throw failure(CUNUFFT_ERR_ARGUMENT, "the place for the new handle is null");
-      handle = Shares::instance().add();
-      Share& share = Shares::instance().find(handle);
-      make_core(share);
-      share.summer = Summer(request.options, request.is_double);
-      offers_device_buffers = share.summer.offers_device_buffers(step == Step::solver_make);
+      handle = members().add(std::make_unique<Member>());
+      Member& member = *members().find(handle);
+      make_core(member);
+      member.summer = Summer(request.options, request.is_double);
+      offers_device_buffers = member.summer.offers_device_buffers(step == Step::solver_make);
       terms = request.terms();
     });
     const Bids least = group.agree(step, terms, {1.0 * offers_device_buffers});
-    Share& share = Shares::instance().find(handle);
-    share.summer.use_device_buffers(least[0] != 0);
-    share.group = group;
+    Member& member = *members().find(handle);
+    member.summer.use_device_buffers(least[0] != 0);
+    member.group = group;
     *result = static_cast<Handle>(handle);
   });
   if (status == CUNUFFT_SUCCESS) return status;
   group.leave();
-  if (handle != nullptr) Shares::instance().remove(handle);
+  if (handle != nullptr) members().remove(handle);
   return status;
 }
 
@@ -110,13 +123,13 @@ int makeplan(int (*core)(int, int, const int64_t*, int, int, T, Core*, const cun
              int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol, Handle* result,
              const cunufft_opts* options) {
   const Request request(std::is_same_v<T, double>, type, dim, modes, iflag, ntransf, tol, options);
-  return make(comm, Step::makeplan, request, result, [&](Share& share) {
+  return make(comm, Step::makeplan, request, result, [&](Member& member) {
     Core plan = nullptr;
     check_core(core(type, dim, modes, iflag, ntransf, tol, &plan, options));
-    share.core = plan;
-    share.type = type;
-    share.transforms = ntransf;
-    share.reals = request.reals_in_one_f() * ntransf;
+    member.core = plan;
+    member.type = type;
+    member.transforms = ntransf;
+    member.reals = request.reals_in_one_f() * ntransf;
   });
 }
 
@@ -125,56 +138,56 @@ int make_solver(int (*core)(int, const int64_t*, int, int, T, int, Core*, const 
                 int dim, const int64_t* modes, int iflag, int coils, T tol, int normal, Handle* result,
                 const cunufft_opts* options) {
   const Request request(std::is_same_v<T, double>, 2, dim, modes, iflag, coils, tol, options);
-  return make(comm, Step::solver_make, request, result, [&](Share& share) {
+  return make(comm, Step::solver_make, request, result, [&](Member& member) {
     Core solver = nullptr;
     check_core(core(dim, modes, iflag, coils, tol, normal, &solver, options));
-    share.core = solver;
-    share.reals = request.reals_in_one_f();
+    member.core = solver;
+    member.reals = request.reals_in_one_f();
   });
 }
 
 template <class Core, class... Points>
 int setpts(int (*core)(Core, Points...), void* handle, int64_t targets, Points... points) {
-  return with_share(handle, [&](Share& share) {
-    share.has_points = false;
-    share.group.attempt([&] { check_core(core(share.as<Core>(), points...)); });
-    share.group.agree(Step::setpts, {{{"N", share.type == 3 ? targets : 0.0}}});
-    if (share.type == 3) share.reals = 2 * targets * share.transforms;
-    share.has_points = true;
+  return with_member(handle, [&](Member& member) {
+    member.has_points = false;
+    member.group.attempt([&] { check_core(core(member.as<Core>(), points...)); });
+    member.group.agree(Step::setpts, {{{"N", member.type == 3 ? targets : 0.0}}});
+    if (member.type == 3) member.reals = 2 * targets * member.transforms;
+    member.has_points = true;
   });
 }
 
 /// Runs `body` on every rank, and sums the modes that it writes.
 template <class Body>
-void run_and_sum(Share& share, Step step, const Terms& terms, void* modes, Body&& body) {
-  share.group.attempt(body);
-  share.summer.sum(share.group, step, terms, modes, share.reals);
-  share.group.agree(Step::end_of_sum);
+void run_and_sum(Member& member, Step step, const Terms& terms, void* modes, Body&& body) {
+  member.group.attempt(body);
+  member.summer.sum(member.group, step, terms, modes, member.reals);
+  member.group.agree(Step::end_of_sum);
 }
 
 template <class Core>
 int execute(int (*core)(Core, void*, void*), void* handle, bool is_adjoint, void* c, void* f) {
-  return with_share(handle, [&](Share& share) {
+  return with_member(handle, [&](Member& member) {
     const auto transform = [&] {
-      share.check_has_points();
-      check_core(core(share.as<Core>(), c, f));
+      member.check_has_points();
+      check_core(core(member.as<Core>(), c, f));
     };
-    const bool writes_f = (share.type == 2) == is_adjoint;
-    writes_f ? run_and_sum(share, Step::execute, {}, f, transform) : share.group.run_alone(transform);
+    const bool writes_f = (member.type == 2) == is_adjoint;
+    writes_f ? run_and_sum(member, Step::execute, {}, f, transform) : member.group.run_alone(transform);
   });
 }
 
 template <class Core>
 int apply(int (*core)(Core, int, const void*, void*), void* handle, int operation, const void* in,
           void* out) {
-  return with_share(handle, [&](Share& share) {
+  return with_member(handle, [&](Member& member) {
     const bool is_summed = operation == CUNUFFT_APPLY_ADJOINT || operation == CUNUFFT_APPLY_NORMAL;
     const auto multiply = [&] {
-      if (is_summed || operation == CUNUFFT_APPLY_FORWARD) share.check_has_points();
-      check_core(core(share.as<Core>(), operation, in, out));
+      if (is_summed || operation == CUNUFFT_APPLY_FORWARD) member.check_has_points();
+      check_core(core(member.as<Core>(), operation, in, out));
     };
-    is_summed ? run_and_sum(share, Step::apply, {{{"operation", 1.0 * operation}}}, out, multiply)
-              : share.group.run_alone(multiply);
+    is_summed ? run_and_sum(member, Step::apply, {{{"operation", 1.0 * operation}}}, out, multiply)
+              : member.group.run_alone(multiply);
   });
 }
 
@@ -183,23 +196,23 @@ int solve(int (*core)(Core, const void*, void*, const cunufft_solve_opts*, cunuf
           void* handle, const void* samples, void* image, const cunufft_solve_opts* options,
           cunufft_solve_report* wanted) {
   cunufft_solve_report report{};
-  const int status = with_share(handle, [&](Share& share) {
-    const auto solve_share = [&](const cunufft_solve_opts& hooked) {
-      share.check_has_points();
-      check_core(core(share.as<Core>(), samples, image, &hooked, &report));
+  const int status = with_member(handle, [&](Member& member) {
+    const auto solve_core = [&](const cunufft_solve_opts& hooked) {
+      member.check_has_points();
+      check_core(core(member.as<Core>(), samples, image, &hooked, &report));
     };
-    JointSolve(share.group, share.summer, options, std::numeric_limits<T>::epsilon())
-        .run(solve_share, report);
+    JointSolve(member.group, member.summer, options, std::numeric_limits<T>::epsilon())
+        .run(solve_core, report);
   });
   if (wanted != nullptr) *wanted = report;
   return status;
 }
 
 int destroy(void* handle) {
-  return with_share(handle, [&](Share& share) {
-    const Failure verdict = caught([&] { share.group.agree(Step::destroy); });
-    share.group.leave();
-    Shares::instance().remove(handle);
+  return with_member(handle, [&](Member& member) {
+    const Failure verdict = caught([&] { member.group.agree(Step::destroy); });
+    member.group.leave();
+    members().remove(handle);
     if (verdict) throw Failure(verdict);
   });
 }
