@@ -27,8 +27,7 @@ namespace {
 
 using Complex = std::complex<double>;
 
-/// `tol` is the error on random data. Real visibilities are far from random, so they get a margin.
-constexpr double bound = 1e-6, tol = bound / 10;
+constexpr double tol = 1e-6;
 constexpr double radians_per_microarcsecond = std::numbers::pi / 180 / 3600e6;
 
 /// The transform's points and strengths.
@@ -151,8 +150,8 @@ void run(const std::vector<std::string>& paths, int pixels, double field, const 
   Samples samples = make_samples(visibilities, pixel);
   const std::vector<Complex> image = make_image(samples, pixels);
   const double error = sampled_error(samples, image, pixels);
-  std::printf("Error against the direct sum: %.1e, for a bound of %.0e\n", error, bound);
-  if (!(error <= bound)) throw std::runtime_error("the image does not match the direct sum");
+  std::printf("Error against the direct sum: %.1e, for a tolerance of %.0e\n", error, tol);
+  if (!(error <= tol)) throw std::runtime_error("the image does not match the direct sum");
 
   std::vector<double> brightness(image.size());
   std::transform(image.begin(), image.end(), brightness.begin(), [](Complex value) { return value.real(); });

@@ -1,4 +1,4 @@
-// What the applications share: their arguments, checks and picture, and copies to and from the device.
+// Common to the applications: their arguments, checks and picture, and copies to and from the device.
 #pragma once
 
 #include <cmath>
