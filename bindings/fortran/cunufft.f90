@@ -25,6 +25,18 @@ module cunufft_types
   end enum
 
   enum, bind(c)
+    enumerator :: CUNUFFT_SORT_AUTO = 0, CUNUFFT_SORT_THRUST = 1, CUNUFFT_SORT_BUCKET = 2
+  end enum
+
+  enum, bind(c)
+    enumerator :: CUNUFFT_FFT_AUTO = 0, CUNUFFT_FFT_CUFFT = 1, CUNUFFT_FFT_LINE = 2
+  end enum
+
+  enum, bind(c)
+    enumerator :: CUNUFFT_CONCEDED_OPERATOR = 1, CUNUFFT_CONCEDED_ACCURACY = 2, CUNUFFT_CONCEDED_COPY = 4
+  end enum
+
+  enum, bind(c)
     enumerator :: CUNUFFT_KIND_COMPLEX = 0, CUNUFFT_KIND_REAL = 1, CUNUFFT_KIND_COSINE = 2, CUNUFFT_KIND_SINE = 3
   end enum
 
@@ -58,8 +70,8 @@ module cunufft_types
     type(c_ptr) :: gpu_stream
     integer(c_int) :: modeord, gpu_np, debug, kernel_width, gpu_no_tensor_cores, kind
     real(c_double) :: scale
-    integer(c_int) :: point_stride, target_stride, plan_adjoint
-    integer(c_int) :: reserved(35)
+    integer(c_int) :: point_stride, target_stride, plan_adjoint, sort_engine, fft_engine, double_coordinates
+    integer(c_int) :: reserved(32)
   end type
 
   type, bind(c) :: cunufft_plan_info
@@ -68,7 +80,9 @@ module cunufft_types
     integer(c_int64_t) :: fine_grid(3)
     real(c_double) :: upsampfac, estimated_error
     integer(c_int64_t) :: bytes
-    integer(c_int64_t) :: reserved(20)
+    integer(c_int) :: sort_engine, fft_engine
+    integer(c_int64_t) :: concessions
+    integer(c_int64_t) :: reserved(18)
   end type
 
   type, bind(c) :: cunufft_solve_opts

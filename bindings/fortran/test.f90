@@ -83,13 +83,23 @@ program test
   opts%gpu_method = CUNUFFT_METHOD_GLOBAL_MEMORY
   opts%kernel_width = 9
   opts%upsampfac = 2
+  opts%sort_engine = CUNUFFT_SORT_THRUST
+  opts%fft_engine = CUNUFFT_FFT_CUFFT
   call expect(cunufftf_makeplan(1, 2, modes, -1, 2, 1e-5, plan, opts) == 0, "makeplan")
   call expect(cunufftf_setpts(plan, M, x, y, z, N, s, t, u) == 0, "setpts")
   call check(1, 2, 2, cunufftf_execute(plan, c, f))
   call expect(cunufftf_get_info(plan, info) == 0, "get_info")
   call expect(info%ntransf == 2 .and. info%device_id == CUNUFFT_DEVICE_HOST .and. info%kernel_width == 9 .and. &
               info%fine_grid(3) == 1 .and. info%upsampfac >= 2 .and. info%bytes > 0, "the plan's choices")
+  call expect(info%sort_engine == CUNUFFT_SORT_THRUST .and. info%fft_engine == CUNUFFT_FFT_CUFFT .and. &
+              info%concessions == 0, "the sort and the FFT")
   call expect(cunufftf_destroy(plan) == 0, "destroy")
+
+  opts%double_coordinates = 1
+  call check(1, 1, 1, cunufftf1d1(M, c_loc(points), c, -1, 1e-5, modes(1), f, opts))
+  opts%fft_engine = CUNUFFT_FFT_LINE
+  call expect(cunufftf1d1(M, c_loc(points), c, -1, 1e-5, modes(1), f, opts) == CUNUFFT_ERR_COMBINATION, &
+              "the line FFT on the host")
 
   call run_double()
   call run_single()
