@@ -26,7 +26,7 @@ function Options(site::Site, @nospecialize(keywords))
     for (name, value) in keywords
         name in (:gpu_device_id, :gpu_stream) && throw(ArgumentError("$name follows from `arrays`"))
         hasfield(Options, name) || throw(ArgumentError("$name is not an option"))
-        setproperty!(opts, name, name == :kind ? enumerator(KINDS, value, "kind") : value)
+        setproperty!(opts, name, haskey(ENUMERATIONS, name) ? enumerator(ENUMERATIONS[name], value, "$name") : value)
     end
     opts.gpu_device_id, opts.gpu_stream = site.placement.device_id, site.placement.stream
     return opts

@@ -4,10 +4,17 @@ const DEVICE_HOST = Cint(-100)
 
 # C's enumerations, each from 0.
 const KINDS = [:complex, :real, :cosine, :sine]
+const SORTS = [:auto, :thrust, :bucket]
+const FFTS = [:auto, :cufft, :line]
 const NORMALS = [:auto, :toeplitz, :pair]
 const OPERATIONS = [:forward, :adjoint, :normal, :difference, :difference_adjoint]
 const REGULARIZERS = [:identity, :difference]
 const OUTCOMES = [:failed, :converged, :zero_data, :stopped, :limit, :singular, :not_finite]
+
+const CONCESSIONS = [:operator, :accuracy, :copy]  # Bits, from the lowest.
+
+"The options that are given as symbols."
+const ENUMERATIONS = Dict(:kind => KINDS, :sort_engine => SORTS, :fft_engine => FFTS)
 
 function enumerator(names::Vector{Symbol}, name, argument::String)
     position = findfirst(==(name), names)
@@ -41,7 +48,10 @@ mutable struct Options
     point_stride::Cint
     target_stride::Cint
     plan_adjoint::Cint
-    reserved::NTuple{35,Cint}
+    sort_engine::Cint
+    fft_engine::Cint
+    double_coordinates::Cint
+    reserved::NTuple{32,Cint}
 
     function Options()
         options = new()
@@ -50,7 +60,10 @@ mutable struct Options
     end
 end
 
-"What a plan chose. The fields are those of `cunufft_plan_info`."
+"""
+What a plan chose. The fields are those of `cunufft_plan_info`. `sort_engine` and `fft_engine` read as symbols,
+with `:none` for a step that is not taken, and `concessions` as a vector of symbols.
+"""
 struct PlanInfo
     type::Cint
     dim::Cint
@@ -66,7 +79,17 @@ struct PlanInfo
     upsampfac::Cdouble
     estimated_error::Cdouble
     bytes::Int64
-    reserved::NTuple{20,Int64}
+    sort_engine::Cint
+    fft_engine::Cint
+    concessions::Int64
+    reserved::NTuple{18,Int64}
+end
+
+function Base.getproperty(info::PlanInfo, name::Symbol)
+    value = getfield(info, name)
+    name in (:sort_engine, :fft_engine) && return value == 0 ? :none : ENUMERATIONS[name][value + 1]
+    name == :concessions && return [concession for (i, concession) in enumerate(CONCESSIONS) if isodd(value >> (i - 1))]
+    return value
 end
 
 mutable struct SolveOptions

@@ -5,8 +5,8 @@
 
 A plan in the precision `T`, `Float32` or `Float64`, for arrays of the kind `arrays`: `Array` or `CuArray`.
 `modes` is a tuple of mode counts for types 1 and 2, and the dimension for type 3. `options` are fields
-of `cunufft_opts`, with `kind` one of `:complex`, `:real`, `:cosine` and `:sine`. The garbage collector
-frees the plan, or `destroy!` does at once.
+of `cunufft_opts`, with symbols such as `:real`, `:thrust` and `:cufft` for `kind`, `sort_engine` and
+`fft_engine`. The garbage collector frees the plan, or `destroy!` does at once.
 """
 mutable struct Plan{T<:Precision,A<:DenseArray}
     handle::Ptr{Cvoid}
@@ -54,8 +54,9 @@ Base.unsafe_convert(::Type{Ptr{Cvoid}}, plan::Plan) = plan.handle
 "The counts and addresses of the points and the frequencies."
 function point_sets(plan::Plan{T}, @nospecialize(points), @nospecialize(frequencies)) where {T}
     (; site, dim, options) = plan
-    return point_set(site, T, points, dim, options.point_stride, "coordinates"),
-           point_set(site, T, frequencies isa Tuple ? frequencies : (frequencies,), plan.type == 3 ? dim : 0,
+    X = options.double_coordinates == 0 ? T : Float64
+    return point_set(site, X, points, dim, options.point_stride, "coordinates"),
+           point_set(site, X, frequencies isa Tuple ? frequencies : (frequencies,), plan.type == 3 ? dim : 0,
                      options.target_stride, "frequencies")
 end
 

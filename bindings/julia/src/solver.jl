@@ -20,6 +20,8 @@ function Solver(::Type{T}, modes::Modes; arrays::Type{<:DenseArray}=Array, iflag
                 tol::Real=1e-5, normal::Symbol=:auto, options...) where {T<:Precision}
     site, counts, handle = Site(arrays), Int64[modes...], Ref{Ptr{Cvoid}}()
     opts = Options(site, options)
+    T == Float32 && opts.double_coordinates != 0 &&
+        throw(ArgumentError("double_coordinates is for plans: a Float32 solver takes Float32 coordinates"))
     check(solver_make(T, length(counts), counts, iflag, coils, tol, enumerator(NORMALS, normal, "normal"), handle, opts))
     solver = Solver{T}(handle[], (counts...,), coils, site, opts, 0, false)
     # As for a plan, the closure keeps the stream alive.

@@ -43,6 +43,25 @@ is_near(found, exact, tol) = norm(vec(found) - vec(exact)) <= tol * norm(exact)
         @test isnothing(CuNUFFT.release_caches())
     end
 
+    @testset "the sort and the FFT" begin
+        planned(; options...) = plan_info(setpts!(Plan(Float64, 1, (40, 30); options...), draw_axes(Float64, 2, 50, π)...))
+        info = planned(gpu_method=1, sort_engine=:thrust, fft_engine=:cufft)
+        @test (info.sort_engine, info.fft_engine, info.concessions) == (:thrust, :cufft, [])
+        direct = planned(gpu_method=16)
+        @test (direct.sort_engine, direct.fft_engine) == (:none, :none)
+        @test_throws "status 100" planned(gpu_method=1, sort_engine=:bucket)
+        @test_throws "status 100" planned(gpu_method=1, fft_engine=:line)
+        @test_throws "sort_engine must be one of" planned(sort_engine=:bubble)
+    end
+
+    @testset "double coordinates" begin
+        x, c = draw_axes(Float64, 1, 300, π), randn(random, ComplexF32, 300)
+        plan = Plan(Float32, 1, 5000; double_coordinates=true, tol=1e-5)
+        @test is_near(execute(setpts!(plan, x...), c), waves(lattice(5000), x, 1) * c, 1e-5)
+        @test_throws "of Float64, not" setpts!(plan, Float32.(x[1]))
+        @test_throws "double_coordinates is for plans" CuNUFFT.Solver(Float32, 8; double_coordinates=true)
+    end
+
     @testset "bad input" begin
         @test_throws r"status 9: .*ntransf" Plan(Float64, 1, (8,); ntransf=0)
         @test_throws "mode_order is not an option" Plan(Float64, 1, (8,); mode_order=1)
