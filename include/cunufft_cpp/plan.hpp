@@ -34,23 +34,21 @@ class Plan {
   }
 
   /// Only type 3 reads `targets`. After a failure the plan has no points.
-  void setpts(const Points<T>& points, const Points<T>& targets = {}) {
-    drop_points();
-    const detail::Axes<T> x = checked_points(points, {}), s = checked_targets(targets, {});
-    detail::check(detail::pick<T>(cunufftf_setpts, cunufft_setpts)(
-        handle_.get(), x.count, x.data[0], x.data[1], x.data[2], s.count, s.data[0], s.data[1], s.data[2]));
-    keep_points({x.count, 1, 1, ntransf_}, {s.count, 1, 1, ntransf_});
-  }
+  void setpts(const Points<T>& points, const Points<T>& targets = {}) { set_points(points, targets); }
 
   /// For transforms that each have their own points. M, and N in type 3, hold ntransf counts.
   void setpts_each(const std::vector<int64_t>& M, const Points<T>& points, const std::vector<int64_t>& N = {},
                    const Points<T>& targets = {}) {
-    drop_points();
-    const detail::Axes<T> x = checked_points(points, checked_total("M", M));
-    const detail::Axes<T> s = checked_targets(targets, type_ == 3 ? checked_total("N", N) : 0);
-    detail::check(detail::pick<T>(cunufftf_setpts_each, cunufft_setpts_each)(
-        handle_.get(), M.data(), x.data[0], x.data[1], x.data[2], N.data(), s.data[0], s.data[1], s.data[2]));
-    keep_points({x.count}, {s.count});
+    set_points_each(M, points, N, targets);
+  }
+
+  /// The same two for a plan with double_coordinates.
+  void setpts_double(const Points<double>& points, const Points<double>& targets = {}) {
+    set_points(points, targets);
+  }
+  void setpts_each_double(const std::vector<int64_t>& M, const Points<double>& points,
+                          const std::vector<int64_t>& N = {}, const Points<double>& targets = {}) {
+    set_points_each(M, points, N, targets);
   }
 
   /// Types 1 and 3 read c and write f, and type 2 reads f and writes c.
@@ -88,11 +86,34 @@ class Plan {
     }
   };
 
-  detail::Axes<T> checked_points(const Points<T>& points, std::optional<int64_t> total) const {
+  template <class X>
+  void set_points(const Points<X>& points, const Points<X>& targets) {
+    drop_points();
+    const detail::Axes<T> x = checked_points(points, {}), s = checked_targets(targets, {});
+    detail::check(detail::pick<T>(cunufftf_setpts, cunufft_setpts)(
+        handle_.get(), x.count, x.data[0], x.data[1], x.data[2], s.count, s.data[0], s.data[1], s.data[2]));
+    keep_points({x.count, 1, 1, ntransf_}, {s.count, 1, 1, ntransf_});
+  }
+
+  template <class X>
+  void set_points_each(const std::vector<int64_t>& M, const Points<X>& points, const std::vector<int64_t>& N,
+                       const Points<X>& targets) {
+    drop_points();
+    const detail::Axes<T> x = checked_points(points, checked_total("M", M));
+    const detail::Axes<T> s = checked_targets(targets, type_ == 3 ? checked_total("N", N) : 0);
+    detail::check(detail::pick<T>(cunufftf_setpts_each, cunufft_setpts_each)(
+        handle_.get(), M.data(), x.data[0], x.data[1], x.data[2], N.data(), s.data[0], s.data[1], s.data[2]));
+    keep_points({x.count}, {s.count});
+  }
+
+  template <class X>
+  detail::Axes<T> checked_points(const Points<X>& points, std::optional<int64_t> total) const {
+    detail::check_coordinates<T, X>(options_);
     return {points, "xyz", dim_, options_.point_stride, place(), total};
   }
 
-  detail::Axes<T> checked_targets(const Points<T>& targets, std::optional<int64_t> total) const {
+  template <class X>
+  detail::Axes<T> checked_targets(const Points<X>& targets, std::optional<int64_t> total) const {
     if (type_ != 3) return {};
     return {targets, "stu", dim_, options_.target_stride, place(), total};
   }

@@ -27,14 +27,24 @@ class Points {
       : count_(count), axes_{x, y, z} {}
 
  private:
-  friend struct detail::Axes<T>;
+  template <class>
+  friend struct detail::Axes;
   std::optional<int64_t> count_;
   std::array<Operand, 3> axes_;
 };
 
 namespace detail {
 
-/// Points that have been checked.
+/// Throws unless a C function of the precision T, with these options, reads coordinates as X.
+template <class T, class X = T>
+void check_coordinates(const cunufft_opts& options) {
+  if (std::is_same_v<T, float> && std::is_same_v<X, double> != (options.double_coordinates != 0)) {
+    fail(CUNUFFT_ERR_COMBINATION, "double_coordinates = ", options.double_coordinates,
+         ", but this call takes its coordinates as ", pick<X>("floats", "doubles"));
+  }
+}
+
+/// Points that have been checked, for a C function of the precision T. It takes doubles as pointers to T too.
 template <class T>
 struct Axes {
   int64_t count = 0;
@@ -43,7 +53,8 @@ struct Axes {
   Axes() = default;
 
   /// `letters` names the axes, and `total` is the count that the caller needs, if any.
-  Axes(const Points<T>& points, const char* letters, int dim, int stride, const Place& place,
+  template <class X>
+  Axes(const Points<X>& points, const char* letters, int dim, int stride, const Place& place,
        std::optional<int64_t> total = {}) {
     if (total && points.count_ && *total != *points.count_)
       fail(CUNUFFT_ERR_SIZE, "count = ", *points.count_, ", but the counts add up to ", *total);
@@ -51,7 +62,7 @@ struct Axes {
     const int64_t step = std::max(stride, 1);
     for (size_t axis = 0; axis < static_cast<size_t>(std::clamp(dim, 1, 3)); ++axis) {
       const char name[] = {letters[axis], '\0'};
-      const Operand<T>& operand = points.axes_[axis];
+      const Operand<X>& operand = points.axes_[axis];
       const int64_t size = operand.size().value_or(0), held = (size + step - 1) / step;
       if (operand.size() && !known) known = held;
       if (operand.size() && held != *known)

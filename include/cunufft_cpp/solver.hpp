@@ -88,6 +88,7 @@ class Solver {
         stride_(options.point_stride),
         modes_(modes),
         place_(detail::place_of(options)) {
+    detail::check_coordinates<T>(options);
     Handle* handle = nullptr;
     detail::check(detail::pick<T>(cunufftf_solver_make, cunufft_solver_make)(
         dim, modes.data(), iflag, coils, static_cast<T>(tol), normal, &handle, &options));
@@ -190,6 +191,7 @@ class Solver {
 template <class T>
 void density_weights(int dim, const Modes& modes, const Points<T>& points, int iterations,
                      const detail::Operand<T>& weights, const cunufft_opts& options = Options()) {
+  detail::check_coordinates<T>(options);
   const Place place = detail::place_of(options);
   const detail::Axes<T> x(points, "xyz", dim, options.point_stride, place);
   void* const data = weights.checked("weights", {{x.count}, false}, place, detail::Access::write);

@@ -92,6 +92,44 @@ TEST_P(OperatorsCppPlan, Type3WithSharedAndOwnPoints) {
   expect_sum([&](int64_t k, int64_t j) { return (k < 7) == (j < 10) ? std::polar(1.0, s[k] * x[j]) : 0; });
 }
 
+TEST_P(OperatorsCppPlan, ReportsTheSortAndTheFftThatItIsGiven) {
+  const Scene scene;
+  Options options(here());
+  options.gpu_method = CUNUFFT_METHOD_GLOBAL_MEMORY;
+  options.sort_engine = CUNUFFT_SORT_THRUST;
+  options.fft_engine = CUNUFFT_FFT_CUFFT;
+  v1::Plan<double> plan(1, 2, modes, +1, 1, 1e-6, options);
+  plan.setpts({upload<double>(scene.x), upload<double>(scene.y)});
+  EXPECT_EQ(plan.info().sort_engine, CUNUFFT_SORT_THRUST);
+  EXPECT_EQ(plan.info().fft_engine, CUNUFFT_FFT_CUFFT);
+  EXPECT_EQ(plan.info().concessions, 0);
+}
+
+TEST_P(OperatorsCppPlan, TakesCoordinatesOnlyInThePrecisionThatTheOptionsSay) {
+  const Scene scene;
+  const Array<double> x = upload<double>(scene.x), y = upload<double>(scene.y);
+  Array<float> floats = upload<float>(scene.x);
+  Options options(here());
+  v1::Plan<float> plan(1, 2, modes, +1, 1, 1e-4, options);
+  EXPECT_REFUSED(plan.setpts_double({x, y}), COMBINATION, "double_coordinates = 0");
+
+  options.double_coordinates = 1;
+  plan = v1::Plan<float>(1, 2, modes, +1, 1, 1e-4, options);
+  EXPECT_REFUSED(plan.setpts({floats, floats}), COMBINATION, "double_coordinates = 1");
+  EXPECT_REFUSED(plan.setpts_each({Scene::count}, {floats, floats}), COMBINATION, "as floats");
+  EXPECT_REFUSED(v1::Solver<float>(2, modes, +1, 1, 1e-4, CUNUFFT_NORMAL_AUTO, options), COMBINATION,
+                 "as floats");
+  EXPECT_REFUSED(density_weights<float>(1, modes, {floats}, 1, floats, options), COMBINATION, "as floats");
+
+  const Values c = values(Scene::count);
+  Array<std::complex<float>> f(plan.f_shape(), plan.place());
+  for (const bool each : {false, true}) {
+    each ? plan.setpts_each_double({Scene::count}, {x, y}) : plan.setpts_double({x, y});
+    plan.execute(upload<std::complex<float>>(c), f);
+    EXPECT_LT(relative_error(download(f), scene.type1(c)), 2e-4);
+  }
+}
+
 TEST_P(OperatorsCppPlan, NamesWhatItRefuses) {
   EXPECT_REFUSED(v1::Plan<double>(1, 2, {8}, +1, 1, 1e-6, Options(here())), SIZE, "modes[1] = 0");
   v1::Plan<double> plan(1, 2, modes, +1, 2, 1e-6, Options(here()));
