@@ -25,7 +25,8 @@ typedef struct cunufft_mpi_solver_s* cunufft_mpi_solver;
 typedef struct cunufftf_mpi_solver_s* cunufftf_mpi_solver;
 
 /** Makes a plan on every rank or on none, with its own duplicate of `comm`. The ranks must agree on all
- *  that defines the transform, but not on the device, stream, strides or tuning. */
+ *  that defines the transform, but not on the device, stream, strides, coordinates' precision or
+ *  tuning, such as the method, the sort and the FFT. */
 int cunufft_mpi_makeplan(MPI_Comm comm, int type, int dim, const int64_t* modes, int iflag, int ntransf,
                          double tol, cunufft_mpi_plan* plan, const cunufft_opts* opts);
 int cunufftf_mpi_makeplan(MPI_Comm comm, int type, int dim, const int64_t* modes, int iflag, int ntransf,

@@ -100,6 +100,31 @@ void makeplan_fails_together() {
                CUNUFFT_ERR_RANK, "on the precision");
 }
 
+/// The last rank alone names the sort and the FFT, and gives doubles.
+void ranks_differ_in_their_own_options() {
+  constexpr int points = 200;
+  cunufft_opts opts = options();
+  const auto x = noise<float>(points, 1), c = noise<float>(2 * points, 2);
+  const Array all_x(x), all_c(c), my_x(mine(x, points)), my_c(mine(c, points));
+  const Array my_doubles(mine(std::vector<double>(x.begin(), x.end()), points));
+  const Array wanted(poison<float>(2 * modes[0])), f(poison<float>(2 * modes[0]));
+  ok(cunufftf1d1(points, all_x.data(), all_c.data(), 1, 1e-4F, modes[0], wanted.data(), &opts));
+  if (is_last()) {
+    opts.gpu_method = CUNUFFT_METHOD_GLOBAL_MEMORY;
+    opts.sort_engine = CUNUFFT_SORT_THRUST;
+    opts.fft_engine = CUNUFFT_FFT_CUFFT;
+    opts.double_coordinates = 1;
+  }
+  const float* const given = is_last() ? reinterpret_cast<const float*>(my_doubles.data()) : my_x.data();
+  cunufftf_mpi_plan plan = nullptr;
+  ok(cunufftf_mpi_makeplan(MPI_COMM_WORLD, 1, 1, modes, 1, 1, 1e-4F, &plan, &opts));
+  ok(cunufftf_mpi_setpts(plan, mine(x, points).size(), given, nullptr, nullptr, 0, nullptr, nullptr,
+                         nullptr));
+  ok(cunufftf_mpi_execute(plan, my_c.data(), f.data()));
+  expect_near(f.read(), wanted.read(), 2e-4);
+  ok(cunufftf_mpi_destroy(plan));
+}
+
 void later_steps_fail_together() {
   const cunufft_opts opts = options();
   const Array x(noise<double>(12, 1)), c(noise<double>(24, 2)), f(noise<double>(24, 3));
@@ -115,6 +140,10 @@ void later_steps_fail_together() {
   expect_last_failed(setpts(is_last() ? -1 : 12), CUNUFFT_ERR_POINT_COUNT, "M = -1");
   expect_error(cunufft_mpi_execute_adjoint(plan, c.data(), f.data()), CUNUFFT_ERR_ARGUMENT, "no points");
   ok(setpts(12));
+  expect_last_failed(
+      is_last() ? cunufftf_mpi_execute_adjoint(reinterpret_cast<cunufftf_mpi_plan>(plan), c.data(), f.data())
+                : cunufft_mpi_execute_adjoint(plan, c.data(), f.data()),
+      CUNUFFT_ERR_PLAN, "other precision");
   expect_last_failed(cunufft_mpi_execute_adjoint(plan, c.data(), faulty_f), CUNUFFT_ERR_ARGUMENT,
                      "f is null");
 
@@ -250,6 +279,7 @@ int main(int argc, char** argv) {
   later_steps_fail_together();
   solver_matches_and_ends_together<float>();
   solver_matches_and_ends_together<double>();
+  ranks_differ_in_their_own_options();
   if (where == "gpu") other_gpu_paths_match();
   std::printf("Rank %d of %d passed on the %s.\n", rank, ranks, where.c_str());
   return MPI_Finalize();
