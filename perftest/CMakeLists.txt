@@ -2,8 +2,8 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(cunufft-perftest
-  arguments.cpp case.cpp compare.cpp device.cpp json.cpp library.cpp main.cpp measure.cpp operators.cpp
-  problem.cu scan.cu sense.cpp suites.cpp table.cpp)
+  arguments.cpp case.cpp compare.cpp device.cpp json.cpp library.cpp main.cpp measure.cpp methods.cpp
+  operators.cpp problem.cu scan.cu sense.cpp suites.cpp table.cpp)
 target_link_libraries(cunufft-perftest PRIVATE
   cunufft::cunufft CUDA::cudart_static CLI11::CLI11 nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 set_target_properties(cunufft-perftest PROPERTIES
@@ -44,6 +44,11 @@ foreach(layout IN ITEMS clustered radial gaussian sorted)
 endforeach()
 perftest_expect(only 0 "1/2.*2/2" --suite standard --only "2d. f32 64x64")
 perftest_expect(settings 0 "GM w=9 60x60" --modes 20x20 --method gm --upsampfac 3 --width 9)
+perftest_expect(engines 0 "GM-sort w=[0-9]+ [0-9x]+ thrust cufft " --modes 20x20 --method gm-sort --sort thrust --fft cufft)
+perftest_expect(refused_sort 2 "returned 100: " --modes 20x20 --method gm-sort --sort bucket)
+perftest_expect(refused_fft 2 "returned 100: " --modes 20x20 --method gm-sort --sort auto --fft line)
+perftest_expect(methods 0 "gm .*GM w=[0-9]+ [0-9x]+ cufft.*gm-sort .*thrust cufft.*sm .*thrust cufft.*3d2 f64" --suite methods)
+perftest_expect(methods_with_method 2 "--method: --suite methods sets it" --suite methods --method sm)
 perftest_expect(forced 0 "forced: method .*over_forced [0-9]" --modes 16x16 --forced)
 perftest_expect(against 0 "peer: defaults.*peer tuned: .*vs_tuned_one_shot [0-9]"
                 --modes 16x16 --against $<TARGET_FILE:cunufft>)

@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 
@@ -18,15 +19,6 @@ const CLI::Validator count = CLI::Validator(
       return valid ? "" : text + " is not a whole number from 1 to 1e12";
     },
     "");
-
-const std::map<std::string, Settings> methods{
-    {"auto", {}},
-    {"gm", {.method = CUNUFFT_METHOD_GLOBAL_MEMORY, .unsorted = true}},
-    {"gm-sort", {.method = CUNUFFT_METHOD_GLOBAL_MEMORY}},
-    {"sm", {.method = CUNUFFT_METHOD_SHARED_MEMORY}},
-    {"rw", {.method = CUNUFFT_METHOD_REGISTER_WINDOW}},
-    {"rw-fma", {.method = CUNUFFT_METHOD_REGISTER_WINDOW, .no_tensor_cores = true}},
-    {"direct", {.method = CUNUFFT_METHOD_DIRECT}}};
 
 /// The options that describe one transform.
 struct CaseOptions {
@@ -55,7 +47,7 @@ struct CaseOptions {
         ->check(CLI::IsMember({"single", "double"}))
         ->capture_default_str();
     group.add_option("--tol", tol, "Tolerance (default: 1e-5 in single, 1e-9 in double)");
-    group.add_option("--batch", batch, "Transforms that share the points")
+    group.add_option("--batch", batch, "Transforms on the same points")
         ->check(CLI::Range(1, 1'000'000).description(""))
         ->capture_default_str();
     group.add_option("--layout", layout, "Where the points lie")
@@ -121,12 +113,15 @@ Arguments parse_arguments(int argc, char** argv) {
   CLI::App& single_group = *app.add_option_group("One transform", "In place of a suite");
   single.add_to(single_group);
 
-  std::string method = "auto";
+  std::string method = "auto", sort = "auto", fft = "auto";
   double upsampfac = 0;
   int width = 0;
   CLI::App& settings_group = *app.add_option_group("Settings", "In place of the planner's choices");
   settings_group.add_option("--method", method, "Spreading and interpolation method")
-      ->check(CLI::IsMember(methods));
+      ->check(CLI::IsMember(methods_by_name()));
+  settings_group.add_option("--sort", sort, "What sorts the points into bins")
+      ->check(CLI::IsMember(sort_names));
+  settings_group.add_option("--fft", fft, "What transforms the fine grid")->check(CLI::IsMember(fft_names));
   settings_group.add_option("--upsampfac", upsampfac, "Upsampling factor, above 1");
   settings_group.add_option("--width", width, "Kernel width in cells, 2 to 16");
 
@@ -140,13 +135,21 @@ Arguments parse_arguments(int argc, char** argv) {
     if (app.count("--against") > 0 && (arguments.suite == "operators" || single.kind != "complex")) {
       throw CLI::ValidationError("--against", "cuFINUFFT has no counterpart of these transforms");
     }
-    if (request.forced && (arguments.suite == "operators" || arguments.suite == "sense")) {
+    if (request.forced &&
+        (arguments.suite == "operators" || arguments.suite == "sense" || arguments.suite == "methods")) {
       throw CLI::ValidationError("--forced", "does not apply to --suite " + arguments.suite);
+    }
+    if (arguments.suite == "methods") {
+      if (app.count("--method") > 0) throw CLI::ValidationError("--method", "--suite methods sets it");
+      if (app.count("--sort") == 0) sort = "thrust";
+      if (app.count("--fft") == 0) fft = "cufft";
     }
   } catch (const CLI::ParseError& error) {
     std::exit(app.exit(error) == 0 ? EXIT_SUCCESS : failed);
   }
-  request.settings = methods.at(method);
+  request.settings = methods_by_name().at(method);
+  request.settings.sort = std::ranges::find(sort_names, sort) - sort_names.begin();
+  request.settings.fft = std::ranges::find(fft_names, fft) - fft_names.begin();
   request.settings.upsampfac = upsampfac;
   request.settings.width = width;
   return arguments;

@@ -68,7 +68,7 @@ struct Nodes {
   int64_t modes[3];  // 1 along unused axes
   int64_t first_mode[3];
   Reals stored[3];
-  int64_t transform_stride;  // 0 if the transforms share the nodes
+  int64_t transform_stride;  // 0 if all transforms have the same nodes
 
   /// Unused axes are 0.
   __host__ __device__ double3 at(int64_t transform, int64_t index) const {

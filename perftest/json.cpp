@@ -9,6 +9,8 @@ using Json = nlohmann::ordered_json;
 
 Json describe(const cunufft_plan_info& plan) {
   return {{"method", method_name(plan)},
+          {"sort", plan.sort_engine != 0 ? Json(sort_names.at(plan.sort_engine)) : Json()},
+          {"fft", plan.fft_engine != 0 ? Json(fft_names.at(plan.fft_engine)) : Json()},
           {"width", plan.kernel_width},
           {"upsampfac", plan.upsampfac},
           {"fine_grid", std::vector<int64_t>(plan.fine_grid, plan.fine_grid + plan.dim)},
@@ -93,6 +95,7 @@ Json describe(const Study& study) {
   Json json = describe(study.spec);
   json["accurate"] = study.accurate();
   for (const Run& run : study.runs) json["runs"][run.label] = describe(run);
+  if (!study.refusals.empty()) json["refusals"] = study.refusals;
   for (const Ratio& ratio : study.ratios) json[ratio.name] = ratio.value;
   return json;
 }

@@ -44,10 +44,24 @@ auto twin(auto for_float, auto for_double) {
 
 }  // namespace
 
+const std::map<std::string, Settings>& methods_by_name() {
+  static const std::map<std::string, Settings> methods{
+      {"auto", {}},
+      {"gm", {.method = CUNUFFT_METHOD_GLOBAL_MEMORY, .unsorted = true}},
+      {"gm-sort", {.method = CUNUFFT_METHOD_GLOBAL_MEMORY}},
+      {"sm", {.method = CUNUFFT_METHOD_SHARED_MEMORY}},
+      {"rw", {.method = CUNUFFT_METHOD_REGISTER_WINDOW}},
+      {"rw-fma", {.method = CUNUFFT_METHOD_REGISTER_WINDOW, .no_tensor_cores = true}},
+      {"direct", {.method = CUNUFFT_METHOD_DIRECT}}};
+  return methods;
+}
+
 std::string Settings::name() const {
   std::string text;
   if (method != 0) text += format(", method %d", method);
   if (unsorted) text += ", unsorted";
+  if (sort != 0) text += ", " + sort_names.at(sort);
+  if (fft != 0) text += ", " + fft_names.at(fft);
   if (no_tensor_cores) text += ", FMA";
   if (upsampfac != 0) text += format(", sigma %g", upsampfac);
   if (width != 0) text += format(", width %d", width);
@@ -91,6 +105,8 @@ cunufft_opts Library::options(const Device& device, const Settings& settings) co
   if (settings.batch_size != 0) options.gpu_maxbatchsize = settings.batch_size;
   if (settings.unsorted) options.gpu_sort = 0;
   options.kernel_width = settings.width;
+  options.sort_engine = settings.sort;
+  options.fft_engine = settings.fft;
   options.gpu_no_tensor_cores = settings.no_tensor_cores ? 1 : 0;
   options.plan_adjoint = settings.plan_adjoint ? 1 : 0;
   return options;

@@ -3,9 +3,11 @@
 
 #include <cunufft.h>
 
+#include <map>
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "problem.hpp"
 
@@ -22,6 +24,7 @@ struct Settings {
   double upsampfac = 0;
   int batch_size = 0;
   int width = 0;                 // not in cuFINUFFT
+  int sort = 0, fft = 0;         // not in cuFINUFFT
   bool unsorted = false;         // with method 1
   bool no_tensor_cores = false;  // not in cuFINUFFT
   bool plan_adjoint = false;     // not in cuFINUFFT
@@ -30,6 +33,12 @@ struct Settings {
   /// As "method 2, sigma 1.25", or "defaults".
   [[nodiscard]] std::string name() const;
 };
+
+const std::map<std::string, Settings>& methods_by_name();
+
+/// In the order of the CUNUFFT_SORT_ and the CUNUFFT_FFT_ values.
+inline const std::vector<std::string> sort_names{"auto", "thrust", "bucket"},
+    fft_names{"auto", "cufft", "line"};
 
 /// A library's entry points. cuFINUFFT's fit the same types: where it takes a count as an int, that
 /// count is passed in a register, of which it reads the low half.

@@ -8,6 +8,7 @@
 #include <regex>
 
 #include "arguments.hpp"
+#include "methods.hpp"
 #include "operators.hpp"
 #include "output.hpp"
 #include "sense.hpp"
@@ -84,6 +85,7 @@ ExitStatus run(Arguments arguments, const std::string& command) {
   if (device.is_host() && !arguments.device_id)
     std::fprintf(stderr, "No GPU was found: using the host device.\n");
   if (!arguments.peer_path.empty()) arguments.request.peer = Library::load_peer(arguments.peer_path, device);
+  if (arguments.suite == "methods") return run_cases(study_methods, device, arguments, command);
   if (arguments.suite == "operators") return run_cases(study_operator, device, arguments, command);
   if (arguments.suite == "sense") return run_cases(study_sense, device, arguments, command);
   return run_cases(measure_case, device, arguments, command);

@@ -11,7 +11,7 @@ namespace perftest {
 /// "GM", "GM-sort", "SM", "RW", "RW-tensor" or "direct".
 std::string method_name(const cunufft_plan_info& plan);
 
-/// As "SM w=5 128x128".
+/// As "SM w=5 128x128 thrust cufft".
 std::string plan_name(const cunufft_plan_info& plan);
 
 /// Points of all the batch's transforms, over the time of execute.

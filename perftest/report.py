@@ -4,6 +4,7 @@
 import argparse
 import json
 import math
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,10 +21,19 @@ RATIO_TITLES = {
     "over_forced_with_setpts": "Setpts and execute over the best forced settings",
 }
 
+METHOD_TITLES = {"gm": "GM", "gm-sort": "GM-sort", "sm": "SM"}
+
+
+def plan_name(plan: Json) -> str:
+    """As "SM, w=5, thrust, cufft", less the steps that the plan does not take."""
+    parts = [plan["method"], plan["width"] and f"w={plan['width']}", plan.get("sort"), plan.get("fft")]
+    return ", ".join(filter(None, parts))
+
+
 # Title, path within a result, and how to print the value.
 COLUMNS: list[tuple[str, str, Callable[[Any], str]]] = [
     ("Case", "case", str),
-    ("Plan", "ours.plan", lambda plan: plan["method"] + (f", w={plan['width']}" if plan["width"] else "")),
+    ("Plan", "ours.plan", plan_name),
     ("Error", "ours.error", "{:.1e}".format),
     ("setpts (ms)", "ours.setpts_ms", "{:.3f}".format),
     ("execute (ms)", "ours.execute_ms", "{:.3f}".format),
@@ -64,17 +74,22 @@ def markdown(rows: list[list[str]]) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in [rows[0], ["---"] * len(rows[0]), *rows[1:]])
 
 
+def section(run: Json, *tables: list[list[str]]) -> str:
+    """The command and device, the tables, and the cases that were not accurate."""
+    parts = [f"`{run['command']}` on {run['device']}:\n", *map(markdown, tables)]
+    if inaccurate := [result["case"] for result in run["results"] if not result["accurate"]]:
+        parts.append(f"Not within tolerance: {'; '.join(inaccurate)}.\n")
+    return "\n".join(parts)
+
+
 def table(run: Json) -> str:
-    """The command and device, a row for each case, and the summary. Empty columns are left out."""
+    """A row for each case, and the summary. Empty columns are left out."""
     columns = []
     for title, path, show in COLUMNS:
         values = [lookup(result, path) for result in run["results"]]
         if any(value is not None for value in values):
             columns.append([title, *("-" if value is None else show(value) for value in values)])
-    parts = [
-        f"`{run['command']}` on {run['device']}:\n",
-        markdown([list(row) for row in zip(*columns, strict=True)]),
-    ]
+    tables = [[list(row) for row in zip(*columns, strict=True)]]
     if run["summary"]:
         rows = [
             [
@@ -85,10 +100,24 @@ def table(run: Json) -> str:
             ]
             for name, ratio in run["summary"].items()
         ]
-        parts.append(markdown([["Ratio", "Geometric mean", "Worst", "Worst case"], *rows]))
-    if inaccurate := [result["case"] for result in run["results"] if not result["accurate"]]:
-        parts.append(f"Not within tolerance: {'; '.join(inaccurate)}.\n")
-    return "\n".join(parts)
+        tables.append([["Ratio", "Geometric mean", "Worst", "Worst case"], *rows])
+    return section(run, *tables)
+
+
+def methods(run: Json) -> str:
+    """A row for each method of `--suite methods`: its speed-ups over the peer's method of the same name."""
+    rows = [["Method", "Cases", "Execute: geometric mean", "Worst", "With setpts: geometric mean", "Worst"]]
+    for name, title in METHOD_TITLES.items():
+        if execute := run["summary"].get(f"{name}_vs_peer"):
+            ratios = execute, run["summary"][f"{name}_vs_peer_with_setpts"]
+            figures = [f"{ratio[key]:.2f}x" for ratio in ratios for key in ("geometric_mean", "worst")]
+            rows.append([title, str(execute["cases"]), *figures])
+    if len(rows) == 1:
+        sys.exit("report.py: methods needs the JSON of --suite methods with --against")
+    return section(run, rows)
+
+
+TABLES = {"table": table, "methods": methods}
 
 
 def plot(run: Json, against: str, image: Path) -> None:
@@ -123,21 +152,21 @@ def plot(run: Json, against: str, image: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "output", choices=["table", *AXES], help="a table on standard output, or a plot's x axis"
+        "output", choices=[*TABLES, *AXES], help="a table on standard output, or a plot's x axis"
     )
     parser.add_argument("json", type=Path, help="a file from cunufft-perftest --json")
     parser.add_argument("image", type=Path, nargs="?", help="the plot's file, such as tolerance.png or .svg")
     args = parser.parse_args()
-    if (args.output == "table") != (args.image is None):
-        parser.error("a plot needs an image file, and the table takes none")
+    if (args.output in TABLES) != (args.image is None):
+        parser.error("a plot needs an image file, and a table takes none")
     try:
         run = json.loads(args.json.read_bytes())
         if not run["results"]:
             parser.error(f"{args.json} holds no results")
     except (OSError, ValueError, KeyError, TypeError) as error:
         parser.error(f"cannot read {args.json} as cunufft-perftest's JSON: {error}")
-    if args.output == "table":
-        print(table(run), end="")
+    if args.output in TABLES:
+        print(TABLES[args.output](run), end="")
     else:
         plot(run, args.output, args.image)
 

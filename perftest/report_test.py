@@ -14,21 +14,37 @@ import report
 SKIPPED = 77
 
 
+def measure(perftest: str, library: str, *options: str) -> report.Json:
+    """The library stands in for the peer, through its cuFINUFFT names."""
+    command = [perftest, "--device", "host", "--budget", "0", "--json", "-", "--against", library, *options]
+    run: report.Json = json.loads(subprocess.check_output(command))
+    return run
+
+
+def check_methods(run: report.Json) -> None:
+    assert len(run["results"]) == 4
+    lines = report.methods(run).splitlines()
+    for name, title in report.METHOD_TITLES.items():
+        pairs = [(result["runs"][f"peer_{name}"], result["runs"][name]) for result in run["results"]]
+        row = f"| {title} | 4 |"
+        for keys in (["execute_ms"], ["setpts_ms", "execute_ms"]):
+            ratios = [sum(peer[key] for key in keys) / sum(ours[key] for key in keys) for peer, ours in pairs]
+            row += f" {statistics.geometric_mean(ratios):.2f}x | {min(ratios):.2f}x |"
+        assert row in lines
+
+
+def check_engines(run: report.Json) -> None:
+    plan = run["results"][0]["ours"]["plan"]
+    assert (plan["sort"], plan["fft"]) == ("thrust", "cufft")
+    assert f"| GM-sort, w={plan['width']}, thrust, cufft |" in report.table(run)
+
+
 def main(perftest: str, library: str) -> None:
-    # The library stands in for the peer, through its cuFINUFFT names.
-    options = [
-        "--device",
-        "host",
-        "--budget",
-        "0",
-        "--suite",
-        "tolerance",
-        "--only",
-        "1e-0[23]",
-        "--json",
-        "-",
-    ]
-    run = json.loads(subprocess.check_output([perftest, *options, "--against", library]))
+    check_methods(measure(perftest, library, "--suite", "methods", "--only", "1d"))
+    engines = ["--method", "gm-sort", "--sort", "thrust", "--fft", "cufft"]
+    check_engines(measure(perftest, library, "--modes", "16x16", *engines))
+
+    run = measure(perftest, library, "--suite", "tolerance", "--only", "1e-0[23]")
     results = run["results"]
     assert len(results) == 6
     for result in results:

@@ -32,7 +32,8 @@ struct Run {
 struct Study {
   Case spec;
   std::vector<Run> runs;
-  std::vector<Ratio> ratios;  // higher is better
+  std::vector<Ratio> ratios;               // higher is better
+  std::vector<std::string> refusals = {};  // the ways that a peer would not run, and why
 
   [[nodiscard]] bool accurate() const {
     return std::all_of(runs.begin(), runs.end(), [](const Run& run) { return run.accurate(); });

@@ -119,6 +119,17 @@ Suite density() {
   return expand(series);
 }
 
+/// Mid-size, and with kernels narrow enough for cuFINUFFT's SM.
+Suite methods() {
+  return expand({{{20'000}, 2 * million, f32, 1e-3},
+                 {{500'000}, million, f64, 1e-9},
+                 {{256, 256}, 262'144, f32, 1e-4, radial, 8},
+                 {{1000, 1000}, 4 * million, f32, 1e-5},
+                 {{512, 512}, 2 * million, f64, 1e-10, gaussian},
+                 {{128, 128, 128}, 3 * million, f32, 1e-3},
+                 {{80, 80, 80}, million, f64, 1e-5, sorted}});
+}
+
 /// The standard suite's uniform 3D cases on real data, transforms with their own points, then adjoints.
 Suite operators() {
   Suite suite;
@@ -152,9 +163,10 @@ Suite sense() {
 }  // namespace
 
 const std::map<std::string, Suite>& suites_by_name() {
-  static const std::map<std::string, Suite> suites{
-      {"quick", quick()},     {"standard", standard()},   {"sweep", sweep()}, {"tolerance", tolerance()},
-      {"density", density()}, {"operators", operators()}, {"sense", sense()}};
+  static const std::map<std::string, Suite> suites{{"quick", quick()},         {"standard", standard()},
+                                                   {"sweep", sweep()},         {"tolerance", tolerance()},
+                                                   {"density", density()},     {"methods", methods()},
+                                                   {"operators", operators()}, {"sense", sense()}};
   return suites;
 }
 

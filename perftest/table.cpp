@@ -6,7 +6,7 @@
 namespace perftest {
 namespace {
 
-constexpr const char* row_layout = "  %-41s %9s %9s %9s %9s %9s %9s %8s %8s\n";
+constexpr const char* row_layout = "  %-44s %9s %9s %9s %9s %9s %9s %8s %8s\n";
 constexpr const char* run_layout = "  %-22s %9s %9s %9s %9s %9s %10s  %s\n";
 
 std::string milliseconds(double seconds) { return format(seconds < 1 ? "%.3f" : "%.0f", 1e3 * seconds); }
@@ -62,8 +62,11 @@ std::string method_name(const cunufft_plan_info& plan) {
 
 std::string plan_name(const cunufft_plan_info& plan) {
   if (plan.method == CUNUFFT_METHOD_DIRECT) return method_name(plan);
-  return format("%s w=%d %s", method_name(plan).c_str(), plan.kernel_width,
-                shape_name({plan.fine_grid, static_cast<size_t>(plan.dim)}).c_str());
+  std::string text = format("%s w=%d %s", method_name(plan).c_str(), plan.kernel_width,
+                            shape_name({plan.fine_grid, static_cast<size_t>(plan.dim)}).c_str());
+  if (plan.sort_engine != 0) text += " " + sort_names.at(plan.sort_engine);
+  if (plan.fft_engine != 0) text += " " + fft_names.at(plan.fft_engine);
+  return text;
 }
 
 void print_heading(const Device& device, const std::vector<Result>&) {
@@ -108,6 +111,7 @@ void print_result(const Study& study) {
     if (run.accurate()) continue;
     std::printf("  INACCURATE: the error should be from %.3g to %.3g\n", run.least_error, run.most_error);
   }
+  for (const std::string& refusal : study.refusals) std::printf("  %s\n", refusal.c_str());
   print_ratios(study.ratios);
   if (!study.ratios.empty()) std::printf("\n");
   std::fflush(stdout);
