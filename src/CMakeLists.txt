@@ -16,20 +16,24 @@ add_library(cunufft_core OBJECT
   spread/window_tensor.cu
   spread/window_fma.cu
   spread/global.cu
+  spread/side_sums.cu
+  spread/host.cpp
   interp/shared.cu
   interp/window_tensor.cu
   interp/window_fma.cu
   interp/global.cu
+  interp/host.cpp
   points/bucket_sort.cu
-  points/radix_sort.cu
+  points/thrust_sort.cu
   points/bounds.cu
   points/point_set.cu
   direct/type1.cu
   direct/type2.cu
   direct/type3.cu
   fft/line_fft.cu
-  fft/deconvolution.cu
-  fft/fine_grid.cpp
+  fft/mode_rows.cu
+  fft/multiplier.cu
+  fft/grid_fft.cpp
   fft/line_steps.cpp
   fft/gpu_fft.cpp
   fft/host_fft.cpp
@@ -46,15 +50,23 @@ add_library(cunufft_core OBJECT
   device/error.cpp
   device/executor.cpp
   device/faults.cpp
-  plan/type3_factors.cu
-  plan/accuracy.cpp
-  plan/cost_model.cpp
-  plan/gridder.cpp
-  plan/gridding_choices.cpp
-  plan/legs.cpp
-  plan/pipelines.cpp
-  plan/plan.cpp
-  plan/planner.cpp
+  planner/accuracy.cpp
+  planner/cost_model.cpp
+  planner/crowds.cpp
+  planner/grids.cpp
+  planner/normal.cpp
+  planner/numerics.cpp
+  planner/planner.cpp
+  planner/point_schemes.cpp
+  planner/schedule.cpp
+  planner/schemes.cpp
+  planner/sorts.cpp
+  planner/transforms.cpp
+  planner/window_schemes.cpp
+  pipeline/type3_factors.cu
+  pipeline/gridder.cpp
+  pipeline/pipelines.cpp
+  pipeline/plan.cpp
   inverse/iteration.cu
   inverse/differences.cu
   inverse/pointwise.cu
@@ -66,6 +78,7 @@ add_library(cunufft_core OBJECT
   api/array.cpp
   api/boundary.cpp
   api/cunufft.cpp
+  api/one_shot.cpp
   api/solver.cpp)
 set_target_properties(cunufft_core PROPERTIES POSITION_INDEPENDENT_CODE ON CUDA_RUNTIME_LIBRARY Static)
 target_compile_features(cunufft_core PUBLIC cxx_std_20)

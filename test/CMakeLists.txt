@@ -20,9 +20,13 @@ set_source_files_properties(${test_sources} PROPERTIES UNITY_GROUP c)
 # The C++ API's classes have the names of the other tests' fixtures.
 set_source_files_properties(${cpp_sources} PROPERTIES UNITY_GROUP cpp)
 
+if(CUNUFFT_SANITIZE)
+  set(slow_units Numerics.*)
+endif()
+
 # Starting CUDA takes longer than most tests, so they share processes: one that needs no device, and a few shards
 # for each device. The label `gpu` marks all that need one.
-add_test(NAME unit COMMAND cunufft-tests --gtest_filter=-*/Host*:*/Gpu*)
+add_test(NAME unit COMMAND cunufft-tests --gtest_filter=-*/Host*:*/Gpu*:${slow_units})
 
 function(add_shards labels filter count)
   string(JOIN - label ${labels})
@@ -38,7 +42,7 @@ endfunction()
 if(CUNUFFT_SANITIZE)
   # These sweeps take most of the time, and run the same code as the rest.
   string(JOIN : sweeps Accuracy.Meets* Accuracy.Forced* Accuracy.Holds* Accuracy.Clustered* Accuracy.Both*
-         Accuracy.Values* Options.Upsampling* OnePlace.* WorstCase.* Candidates.* *.OfSorting/* *.OfGridding/*3d*
+         Accuracy.Values* Options.Upsampling* Crowds.* WorstCase.* *Contracts.* Reconstruction.* Candidates.* *.OfSorting/* *.OfGridding/*3d*
          Operators*ByEveryMethod/*)
 endif()
 add_shards(host */Host*-Operators*:${sweeps} 2)

@@ -1,45 +1,14 @@
 // Streams, graphs, threads, and the ends of a process or a CUDA context.
-#include <atomic>
-#include <chrono>
 #include <cstdlib>
-#include <future>
 #include <thread>
 
 #include "support/fixture.hpp"
+#include "support/gate.hpp"
 
 namespace cunufft::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// Holds back a stream's later work until it is opened, or until patience runs out.
-class Gate {
- public:
-  Gate(cudaStream_t stream, std::chrono::milliseconds patience) : stream_(stream), patience_(patience) {
-    require(cudaLaunchHostFunc(
-        stream, [](void* gate) { static_cast<Gate*>(gate)->hold(); }, this));
-  }
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate() {
-    key_.set_value();
-    cudaStreamSynchronize(stream_);
-  }
-
-  bool holds() const { return !passed_; }
-
- private:
-  void hold() {
-    opened_.wait_for(patience_);
-    passed_ = true;
-  }
-
-  cudaStream_t stream_;
-  std::chrono::milliseconds patience_;
-  std::promise<void> key_;
-  std::future<void> opened_ = key_.get_future();
-  std::atomic<bool> passed_ = false;
-};
 
 class Streams : public DeviceTest {
  protected:
@@ -248,6 +217,44 @@ std::string exit_with_live_plans(Device device) {
 }
 
 TEST_P(Process, MayExitWithPlansAlive) { expect_clean_exit(exit_with_live_plans, device()); }
+
+std::string first_executes_beside_a_busy_stream(Device device) {
+  const Stream own(device), busy(device);
+  std::string fault;
+  for (const int type : {1, 2, 3}) {
+    const Problem problem({.type = type, .modes = {type == 2 ? 15'000 : 300, 20}, .points = 20'000});
+    const Arrays arrays(device, problem, own);
+    for (Choices choices : all_methods(device)) {
+      choices.stream = own;
+      Plan plan(device, problem.shape, 1e-6, choices);
+      if (plan.setpts(arrays) != 0) return cunufft_last_error();
+      const Gate gate(busy, 3s);
+      if (plan.execute(arrays) != 0 || plan.execute_adjoint(arrays.c(), arrays.f()) != 0)
+        return cunufft_last_error();
+      require(cudaStreamSynchronize(own));
+      if (!gate.holds()) fault += "waited: " + describe(plan.info()) + '\n';
+    }
+  }
+  return fault;
+}
+
+// Only a new process has kernels that are not yet loaded.
+TEST_P(Devices, HaveTheirKernelsLoadedBySetpts) {
+  expect_clean_exit(first_executes_beside_a_busy_stream, device());
+}
+
+std::string transforms_without_pools(Device device) {
+  faults::arm(faults::Site::pool_support, 0, 1);
+  std::string fault;
+  for (const int type : {1, 2, 3}) {
+    for (const Choices& choices : all_methods(device))
+      fault += fault_in_transform(device, Problem({.type = type}), 1e-6, choices);
+  }
+  if (faults::disarm() != 1) fault += "the pools were not hidden";
+  return cunufft_release_caches() == CUNUFFT_SUCCESS ? fault : cunufft_last_error();
+}
+
+TEST_P(Devices, NeedNoMemoryPools) { expect_clean_exit(transforms_without_pools, device()); }
 
 std::string reset_between_transforms(Device device) {
   const Problem problem({});

@@ -153,19 +153,17 @@ TEST_P(ShortOfMemory, APlanWithPointsSurvivesAFailedSetpts) {
       const int status = plan.setpts(arrays);
       if (faults::disarm() == 0) break;
       EXPECT_TRUE(refused(status, CUNUFFT_ERR_ALLOC, "bytes"));
-      EXPECT_TRUE(refused(plan.execute(arrays), CUNUFFT_ERR_ARGUMENT, "setpts"));
+      EXPECT_TRUE(refused(plan.execute(arrays), CUNUFFT_ERR_ARGUMENT, "setpts failed: out of memory"));
     }
   }
 }
 
-TEST_P(ShortOfMemory, OnlyAutomaticSettingsAreLowered) {
+TEST_P(ShortOfMemory, TheBatchIsLoweredFirstAndAForcedUpsamplingNever) {
   const Problem problem({.modes = {40, 40}, .points = 3000, .ntransf = 8});
   const Arrays arrays(device(), problem);
   for (const Choices& choices :
        {Choices{.method = 1}, Choices{.method = 1, .upsampfac = 2, .max_batch = 8}}) {
-    const bool forced = choices.max_batch != 0;
-    cunufft_plan_info wanted = run(device(), problem, 1e-6, choices).info;
-    if (forced) wanted.upsampfac = choices.upsampfac;  // The pick may have more, for a faster FFT.
+    const cunufft_plan_info wanted = run(device(), problem, 1e-6, choices).info;
     int lowered = 0;
     for (int failures = 1; failures <= 12; ++failures) {
       Plan plan(device(), problem.shape, 1e-6, choices);
@@ -178,9 +176,13 @@ TEST_P(ShortOfMemory, OnlyAutomaticSettingsAreLowered) {
       }
       ASSERT_EQ(plan.execute(arrays), CUNUFFT_SUCCESS);
       EXPECT_LE(problem.error(arrays.output()), 1e-6) << describe(plan.info());
-      if (plan.info().batch_size < wanted.batch_size || plan.info().upsampfac < wanted.upsampfac) ++lowered;
+      const cunufft_plan_info info = plan.info();
+      lowered += info.batch_size < wanted.batch_size;
+      EXPECT_GE(info.upsampfac, choices.upsampfac);
+      EXPECT_EQ(info.concessions != 0, info.upsampfac != wanted.upsampfac);
+      EXPECT_TRUE(info.concessions == 0 || info.batch_size == 1);
     }
-    EXPECT_EQ(lowered == 0, forced) << describe(wanted);
+    EXPECT_GT(lowered, 0) << describe(wanted);
   }
 }
 

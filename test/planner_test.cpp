@@ -1,21 +1,17 @@
 // The planner is a pure function, so its choices for GPUs are tested without one.
-#include "plan/planner.hpp"
+#include "planner/planner.hpp"
 
 #include <gtest/gtest.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "plan/cost_model.hpp"
-#include "plan/gridding_choices.hpp"
+#include "planner/schemes.hpp"
+#include "planner/transforms.hpp"
+#include "support/cards.hpp"
 
 namespace cunufft {
 namespace {
-
-constexpr DeviceProperties h100 = {90,   132, 1.98e9, 3.35e12, 2, 227 << 10, 50 << 20, int64_t{80} << 30,
-                                   false};
-constexpr DeviceProperties rtx3090 = {80, 82, 1.7e9, 9.4e11, 64, 99 << 10, 6 << 20, int64_t{24} << 30, false};
-constexpr DeviceProperties t4 = {75, 40, 1.59e9, 3.2e11, 32, 64 << 10, 4 << 20, int64_t{16} << 30, false};
 
 /// Each type, dimension and precision, at a loose tolerance and at the floor, sparse and dense.
 std::vector<Problem> problems(const Constraints& forced = {}) {
@@ -56,15 +52,8 @@ bool uses_no_tensor_cores(const Problem& /*problem*/, const Settings& settings) 
          arithmetic_of(settings.targets.forward) == Arithmetic::fma;
 }
 
-TEST(Planner, PicksTheFastestCandidateEveryTime) {
-  for (const Problem& problem : problems()) {
-    const Settings fastest = std::ranges::min(candidates(problem, h100), {}, &Settings::seconds);
-    const Settings chosen = choose(problem, h100, HUGE_VAL).value();
-    EXPECT_GT(chosen.seconds, 0);
-    EXPECT_EQ(chosen.seconds, fastest.seconds);
-    EXPECT_EQ(chosen.points.forward.grid, fastest.points.forward.grid);
-    EXPECT_EQ(chosen.points.forward.window, fastest.points.forward.window);
-  }
+Method method_of(const Settings& settings) {
+  return settings.sums_directly ? Method::direct : scheme_of(settings.points.forward).method;
 }
 
 TEST(Planner, OffersOnlyWhatMeetsTolAndFitsTheDevice) {
@@ -72,9 +61,7 @@ TEST(Planner, OffersOnlyWhatMeetsTolAndFitsTheDevice) {
     for (const Method method : {Method::automatic, Method::shared_memory, Method::register_window}) {
       expect_always(device, {.method = method}, [&](const Problem& problem, const Settings& settings) {
         const GriddingSettings& gridding = settings.points.forward;
-        int64_t shared = gridding.method == Method::shared_memory
-                             ? volume(gridding.tile()) * problem.element().bytes()
-                             : 0;
+        double shared = method_of(settings) == Method::shared_memory ? gridding.tile_bytes() : 0;
         if (gridding.window >= 0) {
           shared = gridding.staged * window_shapes.at(gridding.window).staged_bytes(gridding.warps);
         }
@@ -90,8 +77,7 @@ TEST(Planner, GivesEachFftOnlyItsOwnLengths) {
   int lined = 0;
   for (const Settings& settings :
        candidates({1, 2, false, 1e-4, 8, {318, 318, 1}, 300'000, 0, {}, {}}, h100)) {
-    const int length = settings.points.forward.grid[0];
-    if (settings.points.forward.method == Method::direct) continue;
+    const int length = settings.points.forward.cells()[0];
     lined += settings.pruning == Pruning::lines;
     EXPECT_EQ(length, settings.pruning == Pruning::lines ? line_length(length) : fast_fft_length(length));
   }
@@ -112,14 +98,12 @@ TEST(Planner, KeepsWindowsOffPlanesPast32Bits) {
   const Constraints forced = {.method = Method::register_window, .upsampling = 2};
   for (const Settings& settings :
        candidates({1, 3, true, 1e-3, 1, {8192, 8192, 4}, 1000, 0, {}, forced}, h100))
-    EXPECT_EQ(settings.points.forward.method, Method::global_memory);
+    EXPECT_EQ(method_of(settings), Method::global_memory);
 }
 
 TEST(Planner, GridsOnTheHostWhatAGpuWouldSumDirectly) {
   const Problem small = {1, 3, true, 1e-9, 1, {16, 16, 16}, 4000, 0, {}, {}};
-  const auto method = [&](const DeviceProperties& device) {
-    return choose(small, device, HUGE_VAL).value_or(Settings{}).points.forward.method;
-  };
+  const auto method = [&](const DeviceProperties& device) { return method_of(choose(small, device)); };
   EXPECT_EQ(method(h100), Method::direct);
   EXPECT_NE(method(DeviceProperties{}), Method::direct);
 }
@@ -130,13 +114,14 @@ TEST(Planner, RespectsForcedOptions) {
         .method = method, .bin = {4, 4, 4}, .upsampling = 1.7, .width = 9, .batch = 3};
     expect_always(h100, forced, [&](const Problem& /*problem*/, const Settings& settings) {
       const GriddingSettings& gridding = settings.points.forward;
-      return gridding.method == method && std::ranges::max(gridding.bin) <= 4 && settings.upsampling >= 1.7 &&
-             gridding.kernel.width == 9 && settings.batch == 3;
+      return method_of(settings) == method && std::ranges::max(gridding.binning.bin) <= 4 &&
+             settings.numerics.upsampling >= 1.7 && gridding.kernel.width == 9 && settings.batch == 3;
     });
   }
-  expect_always(
-      h100, {.method = Method::global_memory, .sort = false},
-      [](const Problem& /*problem*/, const Settings& settings) { return !settings.points.forward.sorted; });
+  expect_always(h100, {.method = Method::global_memory, .sort = false},
+                [](const Problem& /*problem*/, const Settings& settings) {
+                  return !settings.points.forward.binning.is_sorted();
+                });
 }
 
 TEST(Planner, UsesTensorCoresOnlyWhereTheyExistAndAreAllowed) {
@@ -146,30 +131,41 @@ TEST(Planner, UsesTensorCoresOnlyWhereTheyExistAndAreAllowed) {
     return !problem.is_double || uses_no_tensor_cores(problem, settings);
   });
   const Problem dense = {1, 3, true, 1e-10, 1, {128, 128, 128}, 10'000'000, 0, {}, {}};
-  EXPECT_FALSE(uses_no_tensor_cores(dense, choose(dense, h100, HUGE_VAL).value()));
+  EXPECT_FALSE(uses_no_tensor_cores(dense, choose(dense, h100)));
 }
 
-TEST(Planner, ShrinksOnlyAutomaticSettingsAndOnlyWhileTolHolds) {
-  Problem problem = {
-      1, 2, true, 1e-8, 16, {300, 300, 1}, 30'000'000, 0, {}, {.method = Method::register_window}};
-  const Settings roomy = choose(problem, h100, HUGE_VAL).value();
-  Settings last = roomy;
-  while (const auto next = choose(problem, h100, last.grid_bytes - 1)) {
-    ASSERT_LT(next->grid_bytes, last.grid_bytes);
-    EXPECT_LE(next->error, problem.tol);
-    last = *next;
+TEST(Planner, GivesUpTheOperatorLastAndTolNever) {
+  Problem problem = {1, 2, true, 1e-8, 16, {300, 300, 1}, 30'000'000, 0, {}, {}};
+  const Settings usual = choose(problem, h100);
+  for (const bool may_borrow : {false, true}) {
+    const std::vector<Settings> steps = economies(problem, h100, may_borrow);
+    Settings last = usual;
+    for (const Settings& step : steps) {
+      EXPECT_LE(step.grid_bytes, last.grid_bytes);
+      EXPECT_LE(step.error, problem.tol);
+      EXPECT_FALSE(step.sums_directly);
+      EXPECT_EQ(step.numerics != usual.numerics, (step.concessions & CUNUFFT_CONCEDED_OPERATOR) != 0);
+      EXPECT_EQ(step.points.forward.binning.borrowed > 0, (step.concessions & CUNUFFT_CONCEDED_COPY) != 0);
+      EXPECT_GE(step.concessions & ~CUNUFFT_CONCEDED_COPY, last.concessions & ~CUNUFFT_CONCEDED_COPY);
+      last = step;
+    }
+    EXPECT_GT(usual.batch, 1);
+    EXPECT_EQ(last.batch, 1);
+    EXPECT_LT(last.numerics.upsampling, usual.numerics.upsampling);
+    EXPECT_EQ(last.points.forward.binning.borrowed > 0, may_borrow);
   }
-  EXPECT_GT(roomy.batch, 1);
-  EXPECT_EQ(last.batch, 1);
-  EXPECT_LT(last.upsampling, roomy.upsampling);
 
   problem.forced.upsampling = 2;
-  problem.forced.batch = 16;
-  EXPECT_FALSE(choose(problem, h100, choose(problem, h100, HUGE_VAL).value().grid_bytes - 1));
+  for (const Settings& step : economies(problem, h100, true)) EXPECT_GE(step.numerics.upsampling, 2);
 }
 
 TEST(Planner, FindsWhatFitsASmallGpu) {
-  const auto fits = [](const Problem& problem) { return choose(problem, t4, t4.memory_bytes).has_value(); };
+  const auto fits = [](const Problem& problem) {
+    const auto is_small = [](const Settings& s) {
+      return s.grid_bytes <= static_cast<double>(t4.memory_bytes);
+    };
+    return is_small(choose(problem, t4)) || std::ranges::any_of(economies(problem, t4, false), is_small);
+  };
   EXPECT_TRUE(fits({1, 3, false, 1e-4, 8, {2'000'000, 1, 1}, 100'000'000, 0, {}, {}}));
   EXPECT_TRUE(fits({1, 3, false, 1e-4, 8, {256, 256, 256}, 10'000'000, 0, {}, {.upsampling = 4}}));
   EXPECT_TRUE(fits({1, 3, false, 1e-6, 1, {512, 512, 512}, 10'000'000, 0, {}, {.width = 4}}));
@@ -177,9 +173,7 @@ TEST(Planner, FindsWhatFitsASmallGpu) {
 }
 
 TEST(Planner, SumsDirectlyOnlyWhenThatIsCheaper) {
-  const auto method = [](const Problem& problem) {
-    return choose(problem, h100, HUGE_VAL).value().points.forward.method;
-  };
+  const auto method = [](const Problem& problem) { return method_of(choose(problem, h100)); };
   EXPECT_EQ(method({1, 2, true, 1e-9, 1, {8, 8, 1}, 50, 0, {}, {}}), Method::direct);
   EXPECT_EQ(method({3, 3, true, 1e-9, 1, {1, 1, 1}, 1000, 1000, {1e6, 1e6, 1e6}, {}}), Method::direct);
   EXPECT_NE(method({1, 2, true, 1e-9, 1, {512, 512, 1}, 1'000'000, 0, {}, {}}), Method::direct);

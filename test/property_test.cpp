@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <numeric>
 
+#include "support/dice.hpp"
 #include "support/fixture.hpp"
 
 namespace cunufft::test {
@@ -26,25 +27,6 @@ uint64_t from_environment(const char* name, uint64_t otherwise) {
   const char* text = std::getenv(name);
   return text == nullptr ? otherwise : std::stoull(text);
 }
-
-class Dice {
- public:
-  explicit Dice(uint64_t seed) : random_(seed) {}
-
-  uint64_t seed() { return random_(); }
-  int between(int low, int high) { return std::uniform_int_distribution(low, high)(random_); }
-  bool one_in(int times) { return between(1, times) == 1; }
-  double log_uniform(double low, double high) {
-    return std::exp(std::uniform_real_distribution(std::log(low), std::log(high))(random_));
-  }
-  template <class Value>
-  Value pick(const std::vector<Value>& values) {
-    return values[between(0, static_cast<int>(values.size()) - 1)];
-  }
-
- private:
-  Random random_;
-};
 
 // Sizes come from short lists, since cuFFT takes milliseconds to plan a new one.
 Case draw_shape(Dice& dice) {
@@ -70,6 +52,11 @@ Choices draw_choices(Dice& dice) {
   if (dice.one_in(3)) choices.upsampfac = dice.pick<double>({1.25, 1.5, 2});
   if (dice.one_in(8)) choices.width = dice.between(2, 16);
   if (dice.one_in(4)) choices.bins = {dice.between(-1, 9), dice.between(-1, 4), dice.between(-1, 2)};
+  // The engines that can serve any problem.
+  const bool has_grid = choices.method != CUNUFFT_METHOD_DIRECT;
+  if (has_grid && (choices.method != 1 || choices.sort == 1) && dice.one_in(6))
+    choices.sort_engine = CUNUFFT_SORT_THRUST;
+  if (has_grid && dice.one_in(6)) choices.fft_engine = CUNUFFT_FFT_CUFFT;
   return choices;
 }
 

@@ -5,6 +5,7 @@
 
 #include "support/fixture.hpp"
 #include "support/operator.hpp"
+#include "support/scan.hpp"
 
 namespace cunufft::test {
 namespace {
@@ -283,6 +284,41 @@ class SolveOutcomes : public DeviceTest {
 };
 INSTANTIATE_TEST_SUITE_P(, SolveOutcomes, testing::ValuesIn(each_device()),
                          testing::PrintToStringParamName());
+
+// Undersampled spokes make the system singular, with a norm that the centre raises far above the other
+// eigenvalues.
+TEST_P(SolveOutcomes, TheToeplitzOperatorIsAsGoodAsThePairAtAnyTolerance) {
+  struct Scan {
+    Modes modes;
+    int spokes;
+  };
+  for (const auto& [modes, spokes] : on_gpu() ? std::vector<Scan>{{{256, 256}, 64}, {{128, 128, 128}, 8000}}
+                                              : std::vector<Scan>{{{128, 128}, 32}}) {
+    const Case shape = {.type = 2,
+                        .modes = modes,
+                        .precision = Precision::float32,
+                        .points = 2 * modes[0] * spokes,
+                        .iflag = -1};
+    const StoredPoints points(device(), shape.precision, radial_points(modes, spokes), false);
+    const Values truth = smooth_image(modes);
+    const Vector image(device(), shape.precision, false, truth),
+        found(device(), shape.precision, false, truth),
+        samples(device(), shape.precision, false, Values(shape.points));
+    Plan scanner(device(), shape, 1e-6);
+    ASSERT_EQ(scanner.setpts(shape.points, points.axes) + scanner.execute(samples.data(), image.data()), 0);
+    for (const double tol : {1e-2, 1e-3}) {
+      const auto error_by = [&](int form) {
+        Solver solver(shape, tol, form, to_opts(device(), shape));
+        EXPECT_EQ(solver.setpts(shape.points, points.axes, nullptr, nullptr), CUNUFFT_SUCCESS);
+        EXPECT_EQ(solver.solve(samples.data(), found.data(), solve_opts(0, 0, 30)), CUNUFFT_SUCCESS);
+        return relative_error(found.read(), truth);
+      };
+      const double pair = error_by(CUNUFFT_NORMAL_PAIR), toeplitz = error_by(CUNUFFT_NORMAL_TOEPLITZ);
+      EXPECT_LE(std::max(toeplitz, error_by(CUNUFFT_NORMAL_AUTO)), 1.05 * pair);
+      report(describe(shape) + format(" tol %g: pair %.4f, Toeplitz %.4f", tol, pair, toeplitz));
+    }
+  }
+}
 
 TEST_P(SolveOutcomes, ZeroDataGivesAZeroImage) {
   Case none = usual();

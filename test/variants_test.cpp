@@ -4,10 +4,11 @@
 #include <set>
 #include <tuple>
 
-#include "plan/gridding_choices.hpp"
-#include "plan/plan.hpp"
-#include "plan/planner.hpp"
+#include "pipeline/plan.hpp"
+#include "planner/planner.hpp"
+#include "planner/sorts.hpp"
 #include "support/fixture.hpp"
+#include "support/settings.hpp"
 
 namespace cunufft::test {
 namespace {
@@ -50,14 +51,9 @@ class Variants : public DeviceTest {
   void run_as(const Problem& problem, const cunufft::Problem& asked, double factor, const Selection& select) {
     const Case& shape = problem.shape;
     Arrays arrays(device(), problem);
-    const auto coordinates = [&](int64_t count, const Axes& axes) {
-      Coordinates<T> all = {shape.dim(), static_cast<int>(count)};
-      std::ranges::transform(axes, all.axes.begin(), [](auto* axis) { return static_cast<const T*>(axis); });
-      return all;
-    };
     cunufft::Plan<T> plan({executor(), asked});
-    plan.set_points(coordinates(shape.points, arrays.points()),
-                    coordinates(shape.type == 3 ? shape.targets : 0, arrays.targets()));
+    plan.set_points(coordinates_of(shape, shape.points, arrays.points()),
+                    coordinates_of(shape, shape.type == 3 ? shape.targets : 0, arrays.targets()));
     for (const Settings& settings : select(candidates(plan.problem(), executor().properties()))) {
       plan.use(settings);
       arrays.fill_output(poison);
@@ -65,13 +61,8 @@ class Variants : public DeviceTest {
       const double error = problem.error(arrays.output());
       const double bound = factor * std::max(settings.error, problem.error_floor());
       if (error <= bound) continue;
-      const GriddingSettings& used = settings.points.forward;
-      expect_none(
-          format("error %.2e > %.2e | %s | tol=%.2g method=%d sorted=%d window=%d warps=%d w=%d sigma=%.2f "
-                 "bins=%dx%dx%d groups=%d tiled=%d share=%d pruning=%d",
-                 error, bound, describe(shape).c_str(), asked.tol, static_cast<int>(used.method), used.sorted,
-                 used.window, used.warps, used.kernel.width, settings.upsampling, used.bin[0], used.bin[1],
-                 used.bin[2], used.groups, used.tiled, used.share, static_cast<int>(settings.pruning)));
+      expect_none(format("error %.2e > %.2e | tol=%.2g ", error, bound, asked.tol) + describe(shape) +
+                  describe(settings));
     }
   }
 };
@@ -85,8 +76,9 @@ TEST_P(Candidates, EachUpsamplingAndArithmeticMeetsItsEstimate) {
   for (const double tol : {2e-2, 2e-3, problem.shape.single() ? 2e-5 : 2e-10}) {
     run_selected(problem, tol, {}, 1, [&](const std::vector<Settings>& all) {
       EXPECT_LE(std::ranges::max(all, {}, &Settings::error).error, tol);
-      return first_of_each(
-          all, [](const Settings& s) { return std::pair(s.upsampling, arithmetic_of(s.points.forward)); });
+      return first_of_each(all, [](const Settings& s) {
+        return std::pair(s.numerics.upsampling, arithmetic_of(s.points.forward));
+      });
     });
   }
 }
@@ -96,20 +88,9 @@ class EveryKernel : public Variants {};
 INSTANTIATE_TEST_SUITE_P(, EveryKernel, testing::ValuesIn(each_kind({1, 2})),
                          testing::PrintToStringParamName());
 
-/// Turns on what the planner keeps for large problems.
-void as_if_large(Settings& settings, int type, bool on_gpu) {
-  GriddingSettings& gridding = settings.points.forward;
-  if (gridding.method == Method::register_window) gridding.share = 2 * gridding.staged;
-  if (gridding.sorted && gridding.method != Method::shared_memory) {
-    gridding.tiled = type == 2 && on_gpu && gridding.kernel.width % 2 == 1;
-    gridding.groups = gridding.tiled ? 1 : 2;
-  }
-  std::fill_n(gridding.wide.begin(), gridding.dim, true);
-}
-
 TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
-  std::set<int> windows;
-  std::set<std::tuple<bool, Method, bool, int, int>> done;
+  std::set<int> windows, used_schemes;
+  std::set<std::pair<bool, KernelKey>> done;
   // The largest batch adds the windows that share their weights.
   for (const int transforms : {1, 2, shared_transforms + 1}) {
     const bool dense = transforms > 1;
@@ -127,15 +108,10 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
       std::vector<Settings> fresh;
       for (Settings settings : all) {
         const GriddingSettings& gridding = settings.points.forward;
-        const bool is_window = gridding.method == Method::register_window;
-        // Spreading has two stencils, and interpolation has one for most widths.
-        const int width = gridding.kernel.width;
-        const int size = is_window                                            ? gridding.warps
-                         : shape.type == 2 && (shape.dim() < 3 || width <= 8) ? width
-                                                                              : width > 7;
-        if (!done.emplace(dense, gridding.method, gridding.sorted, gridding.window, size).second) continue;
-        if (is_window) windows.insert(gridding.window);
-        if (dense) as_if_large(settings, shape.type, on_gpu());
+        if (!done.emplace(dense, kernel_of(gridding)).second) continue;
+        if (gridding.window >= 0) windows.insert(gridding.window);
+        used_schemes.insert(gridding.scheme);
+        if (dense) as_if_large(settings.points, static_cast<int>(shape.points), executor().properties());
         settings.pruning = dense && gridding.dim > 1 ? Pruning::slabs : Pruning::none;
         fresh.push_back(settings);
       }
@@ -164,29 +140,43 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
                          (window.arithmetic == Arithmetic::fma || has_tensor_cores);
     EXPECT_EQ(windows.contains(index), applies) << "window " << index;
   }
+  for (int index = 0; index < std::ssize(schemes()) && on_gpu(); ++index) {
+    const std::string_view name = schemes()[index].name;
+    const bool lacks_stencils = StencilWidths(!shape.single(), shape.dim()).widest == 0;
+    const bool is_left_out = name == "host" || (name == "GM rows" && shape.dim() > 1) ||
+                             (name.ends_with("threads") && lacks_stencils) ||
+                             (name == "RW tensor" && (shape.dim() == 1 || !has_tensor_cores));
+    const bool applies = (schemes()[index].direction == Direction::spread) == (shape.type == 1);
+    EXPECT_EQ(used_schemes.contains(index), applies && !is_left_out) << name;
+  }
 }
 
-// Several tiles of points, in buckets that fit a tile or overflow it, and in tiled order or groups.
+// Several chunks of points, in buckets that fit a chunk or overflow it: in groups, shuffled, and by Thrust.
 TEST_P(EveryKernel, OfSorting) {
   for (const int type : {GetParam().type, 3}) {
     Case shape = usual_case();
     shape.type = type;
     shape.layout = GetParam().type == 1 ? Layout::clustered : Layout::uniform;
-    shape.points = type == 3 ? 50 : sort_tile + 1077;
-    shape.targets = sort_tile + 5;
+    shape.points = type == 3 ? 50 : chunk_size + 1077;
+    shape.targets = chunk_size + 5;
     shape.ntransf = 2;
     const Constraints forced = {.method = Method::global_memory, .upsampling = 2};
-    run_selected(Problem(shape), usual_tol(), forced, worst_case_factor,
-                 [&](const std::vector<Settings>& all) {
-                   std::vector<Settings> picked(3, all.front());
-                   const auto large = [&](int i) -> GriddingSettings& {
-                     return type == 3 ? picked[i].targets.forward : picked[i].points.forward;
-                   };
-                   large(1).groups = 3;
-                   large(2).tiled = type != 1;
-                   std::fill_n(large(2).wide.begin(), shape.dim(), true);
-                   return picked;
-                 });
+    run_selected(
+        Problem(shape), usual_tol(), forced, worst_case_factor, [&](const std::vector<Settings>& all) {
+          std::vector<Settings> picked(4, all.front());
+          const auto resort = [&](int i, int groups, bool shuffled, Sorter sorter) -> GriddingSettings& {
+            GriddingSettings& large = (type == 3 ? picked[i].targets : picked[i].points).forward;
+            large.binning.groups = groups;
+            large.binning.shuffled = shuffled;
+            choose_sorter(large.binning, static_cast<int>(type == 3 ? shape.targets : shape.points),
+                          {.sorter = sorter}, executor().properties());
+            return large;
+          };
+          resort(1, 3, false, Sorter::none);
+          std::fill_n(resort(2, 1, type != 1, Sorter::none).wide.begin(), shape.dim(), true);
+          resort(3, 3, false, Sorter::thrust);
+          return picked;
+        });
   }
 }
 

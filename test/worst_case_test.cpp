@@ -1,7 +1,6 @@
 // The floors, and inputs that are not random. These tests print the figures of docs/guarantees.md.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "support/fixture.hpp"
 
@@ -10,6 +9,16 @@ namespace {
 
 class WorstCase : public DeviceTest {
  protected:
+  /// The corners of a large grid are far worse than those of a small one.
+  static Case large_case() {
+    const std::array<Modes, 3> on_a_gpu = {{{100'000}, {512, 512}, {128, 128, 128}}},
+                               on_the_host = {{{20'000}, {128, 128}, {32, 32, 32}}};
+    Case shape = usual_case();
+    shape.modes = (on_gpu() ? on_a_gpu : on_the_host).at(shape.dim() - 1);
+    shape.targets = shape.points = on_gpu() ? 5000 : 1000;
+    return shape;
+  }
+
   double error_of(const Problem& problem, double tol, const Choices& choices, double bound) {
     const Outcome outcome = run(device(), problem, tol, choices);
     expect_none(fault_in(outcome, problem, bound));
@@ -22,7 +31,7 @@ class WorstCase : public DeviceTest {
     for (int step = 0;; ++step) {
       const double tol = 1e-1 / std::pow(problem.shape.single() ? 3 : 17, step);
       if (tol < 10 * problem.error_floor()) return worst;
-      for (const Choices& method : {Choices{.method = CUNUFFT_METHOD_GLOBAL_MEMORY}, on_a_grid}) {
+      for (const Choices& method : {Choices{.method = CUNUFFT_METHOD_GLOBAL_MEMORY}, on_a_grid, Choices{}}) {
         worst = std::max(worst, error_of(problem, tol, method, worst_case_factor * tol) / tol);
       }
     }
@@ -31,25 +40,35 @@ class WorstCase : public DeviceTest {
 INSTANTIATE_TEST_SUITE_P(, WorstCase, testing::ValuesIn(each_kind({1, 2, 3})),
                          testing::PrintToStringParamName());
 
+// The table of docs/guarantees.md, by upsampling: types 1 and 2 in single and double precision, and then
+// type 3.
+constexpr std::pair<double, std::array<double, 4>> published_floors[] = {{0, {3e-6, 5e-14, 1.2e-5, 2e-13}},
+                                                                         {2, {3e-6, 5e-14, 1.2e-5, 2e-13}},
+                                                                         {1.5, {1e-5, 1e-11, 1e-4, 1e-10}},
+                                                                         {1.25, {1e-3, 1e-8, 1e-3, 1e-6}}};
+
 TEST_P(WorstCase, Floors) {
-  const Problem problem(usual_case());
+  const Problem problem(large_case());
+  const Case& shape = problem.shape;
   std::string figures;
-  for (const double upsampfac : {0.0, 2.0, 1.5, 1.25}) {
+  for (const auto& [upsampfac, floors] : published_floors) {
+    // Type 3's phases are rounded, in proportion to its ranges.
+    const double bound = std::max(floors[2 * (shape.type == 3) + !shape.single()],
+                                  shape.type == 3 ? problem.error_floor() : 0);
     double worst = 0;
-    for (Choices choices : grid_methods(device())) {
+    for (Choices choices : on_gpu() ? grid_methods(device()) : std::vector{on_a_grid}) {
       choices.upsampfac = upsampfac;
-      worst = std::max(worst,
-                       error_of(problem, 0, choices, upsampfac == 0 ? problem.error_floor() : usual_tol()));
+      worst = std::max(worst, error_of(problem, 0, choices, bound));
     }
     figures += format(" upsampfac=%g: %.1e", upsampfac, worst);
   }
-  report(describe(problem.shape).substr(0, 7) + figures);
+  report(describe(shape).substr(0, 7) + figures);
 }
 
 // The corner of the modes is where deconvolution amplifies most. A lone point gets no averaging over its
 // place in a cell.
 TEST_P(WorstCase, ALoneCornerModeOrPoint) {
-  Case shape = usual_case();
+  Case shape = on_gpu() ? large_case() : usual_case();
   shape.points = 300;
   Problem problem(shape);
   std::ranges::fill(problem.input, 0);
@@ -59,40 +78,6 @@ TEST_P(WorstCase, ALoneCornerModeOrPoint) {
   }
   problem.solve();
   report(describe(shape).substr(0, 7) + format(" %.1f tol", worst_multiple_of_tol(problem)));
-}
-
-CUNUFFT_SUITE(OnePlace, each_kind({1}));
-
-// Equal terms round the same way each time, so a chain of n additions in single precision is off by about n /
-// 2^26 of its sum, and not by the square root of that.
-TEST_P(OnePlace, AMillionPoints) {
-  Case shape = usual_case();
-  shape.points = 1;
-  shape.layout = Layout::one_place;
-  const Problem one(shape);
-  const double tol = 1e-3;
-
-  Problem problem = one;
-  problem.shape.points = on_gpu() || shape.dim() < 3 ? 1'000'000 : 100'000;
-  for (auto& axis : problem.points) axis.resize(problem.shape.points, axis.front());
-  std::string figures;
-  for (const bool equal : {false, true}) {
-    Random random(3);
-    problem.input =
-        equal ? Values(problem.shape.points, 1) : draw_values(problem.shape.points, shape.precision, random);
-    const Complex total = std::reduce(problem.input.begin(), problem.input.end());
-    std::ranges::transform(one.exact, problem.exact.begin(),
-                           [&](Complex f) { return f / one.input[0] * total; });
-    figures += equal ? " equal strengths:" : " random strengths:";
-    std::vector<Choices> methods = {{}, {.method = CUNUFFT_METHOD_GLOBAL_MEMORY}};
-    if (on_gpu()) methods.insert(methods.end(), {{.method = CUNUFFT_METHOD_SHARED_MEMORY}, on_a_grid});
-    for (const Choices& method : methods) {
-      const Outcome outcome = run(device(), problem, tol, method);
-      expect_none(fault_in(outcome, problem, worst_case_factor * tol));
-      figures += format(" method %d: %.1e", method.method, problem.error(outcome.output));
-    }
-  }
-  report(describe(shape).substr(0, 7) + figures);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include "arrays.hpp"
 #include "device/launch.cuh"
 
-namespace cunufft::calibration_run {
+namespace cunufft::calibration {
 namespace {
 
 template <class T>
@@ -56,4 +56,4 @@ template Buffer<double> random_array(const Executor&, int, int);
 template double distance(const float*, const float*, int64_t);
 template double distance(const double*, const double*, int64_t);
 
-}  // namespace cunufft::calibration_run
+}  // namespace cunufft::calibration

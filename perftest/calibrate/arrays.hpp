@@ -3,7 +3,7 @@
 
 #include "device/buffer.hpp"
 
-namespace cunufft::calibration_run {
+namespace cunufft::calibration {
 
 /// Uniform in [-pi, pi), which serves for coordinates and for values.
 template <class T>
@@ -13,4 +13,4 @@ Buffer<T> random_array(const Executor& executor, int count, int seed);
 template <class T>
 double distance(const T* a, const T* b, int64_t count);
 
-}  // namespace cunufft::calibration_run
+}  // namespace cunufft::calibration

@@ -33,7 +33,7 @@ HEADER = """\
 // Measured on one {device}.
 #pragma once
 
-#include "plan/cost_model.hpp"
+#include "planner/cost_model.hpp"
 
 namespace cunufft {{
 

@@ -1,39 +1,32 @@
-// Times each step of a transform on random problems, and prints one JSON line for each: the step's
-// workload as the cost model counts it, and the time it took. fit.py turns those into calibration.hpp.
+// Times the steps of a transform on seeded random problems, and counts their terms for fit.py.
 #include <CLI/CLI.hpp>
 #include <chrono>
 #include <iostream>
-#include <nlohmann/json.hpp>
 #include <random>
-#include <set>
 
 #include "arrays.hpp"
 #include "device/error.hpp"
-#include "plan/cost_model.hpp"
-#include "plan/gridder.hpp"
-#include "plan/legs.hpp"
-#include "plan/plan.hpp"
-#include "plan/planner.hpp"
+#include "pipeline/plan.hpp"
+#include "planner/transforms.hpp"
+#include "steps.hpp"
 
-namespace cunufft::calibration_run {
+namespace cunufft::calibration {
 namespace {
-
-using Json = nlohmann::json;
 
 constexpr int max_points = 1 << 24, max_cells = 1 << 26;
 constexpr Executor gpu{0};
 
-/// The lesser of two runs after a warm-up; one run if it is long.
-template <class Step>
-double time(Step step) {
+/// In microseconds, to a tenth: the least of three runs, or of two if they are long.
+template <class Work>
+double time(Work work) {
   cudaEvent_t start = nullptr, stop = nullptr;
   check(cudaEventCreate(&start), "timing");
   check(cudaEventCreate(&stop), "timing");
   float least = HUGE_VALF;
-  for (int run = 0; run < 3 && (run < 2 || least < 1); ++run) {
+  for (int run = 0; run < 3 && (run < 2 || least < 0.3); ++run) {
     float milliseconds = 0;
     check(cudaEventRecord(start), "timing");
-    step();
+    work();
     check(cudaEventRecord(stop), "timing");
     check(cudaEventSynchronize(stop), "running a step");
     check(cudaEventElapsedTime(&milliseconds, start, stop), "timing");
@@ -41,158 +34,55 @@ double time(Step step) {
   }
   cudaEventDestroy(start);
   cudaEventDestroy(stop);
-  return 1e-3 * least;
+  return std::round(1e4 * least) / 10;
 }
 
-/// The rows of a family are alike, so that fit.py can lean on it where a row has few samples.
-struct Name {
-  std::string family, row = family;
-};
-
-Name name_of(const GriddingSettings& settings, const GriddingTask& task) {
-  const std::string step = (task.element.is_real ? "real " : "") + text(settings.dim) +
-                           (task.direction == Direction::spread ? "D spread " : "D interp ");
-  if (settings.method == Method::global_memory) return {step + (settings.sorted ? "GM-sort" : "GM")};
-  if (settings.method == Method::shared_memory) return {step + "SM"};
-  const WindowShape& shape = window_shapes[settings.window];
-  constexpr const char* arithmetics[] = {"FMA ", "tensor ", "coarse "};
-  return {step + "RW", step + arithmetics[static_cast<int>(shape.arithmetic)] + text(shape.x) + "x" +
-                           text(shape.y) + "x" + text(shape.planes) +
-                           (shape.transforms > 1 ? " shared" : "")};
-}
-
-template <class T>
-class Sampler {
+class Dice {
  public:
-  static constexpr bool is_double = std::is_same_v<T, double>;
+  explicit Dice(unsigned seed) : engine_(seed) {}
 
-  template <class V>
-  void gridding(int dim, Direction direction) {
-    const int width = draw(is_double ? 5 : 3, is_double ? 16 : chance(0.2) ? 12 : 8);
-    const int cells = chance(0.3) ? draw_scale(1 << 12, 1 << 17) : draw_scale(1 << 18, max_cells);
-    const GriddingSettings base{
-        .dim = dim,
-        .kernel = transform_kernel(width, 1.5, false),
-        .grid = cube(dim, cells),
-        .wide = {is_double && width > 8, is_double && width > 8, is_double && width > 8}};
-    const int room = static_cast<int>(max_cells / volume(base.grid));
-    const int batch = chance(0.45) ? draw_scale(1, std::clamp(room, 1, 256)) : 1;
-    const int work = chance(0.3) ? draw_scale(1 << 12, 1 << 21) : draw_scale(1 << 21, max_points);
-    const int points = std::max(work / batch, 256);
-    const GriddingTask task{direction, element_of<V>, points, batch};
+  bool chance(double probability) { return std::uniform_real_distribution<>()(engine_) < probability; }
 
-    std::vector<GriddingSettings> choices;
-    for (const Arithmetic arithmetic : arithmetics(false)) {
-      std::ranges::copy(gridding_choices(base, task, arithmetic, {}, device_), std::back_inserter(choices));
+  /// A round of steps, of each kind.
+  std::vector<Step> steps(bool is_double) {
+    std::vector<Step> found;
+    for (const int dim : {1, 2, 2, 3, 3}) {
+      for (const int type : {1, 2})
+        found.push_back(gridding({"gridding", type, dim, is_double, chance(0.25)}));
+      found.push_back(fft({"fft", draw(1, 2), dim, is_double}, chance(0.7)));
     }
-    // The planner only weighs SM on a single tile against other methods. Dense bins are near enough to that.
-    if (points > volume(base.grid)) {
-      std::ranges::copy(
-          gridding_choices(base, task, Arithmetic::fma, {.method = Method::shared_memory}, device_),
-          std::back_inserter(choices));
-    }
-    // An adjoint may have to walk the bins of a window.
-    if (direction == Direction::interpolate && chance(0.3)) {
-      const auto leaders = gridding_choices(base, task.reversed(), Arithmetic::fma,
-                                            {.method = Method::register_window}, device_);
-      choices.push_back(following_choices(leaders.front(), task, Arithmetic::fma, {}, device_).back());
-    }
-    const auto expected = [&](const GriddingSettings& choice) {
-      return seconds(gridding_workload(choice, task, device_));
-    };
-    const double least = expected(std::ranges::min(choices, {}, expected));
-    bool is_first = true;
-    for (const GriddingSettings& choice : choices) {
-      // Time goes to the choices that could win, and to those that are quick.
-      const bool is_unseen = seen_.insert(gridding_workload(choice, task, device_).variant).second;
-      const double merit = std::pow(1.2 * least / expected(choice), 3);
-      if (!is_unseen && !chance(choice.window < 0 ? merit + 4e-4 / expected(choice) : 0.5 * merit + 0.03))
-        continue;
-      time_gridding<V>(choice, task, std::exchange(is_first, false));
-    }
-  }
-
-  void fft(int dim, bool by_lines) {
-    Extents grid = cube(dim, draw_scale(1 << 10, max_cells));
-    const int side = draw_scale(dim == 3 ? 48 : 100, dim == 3 ? 380 : dim == 2 ? 5500 : 11000);
-    for (int axis = 0; axis < dim && by_lines; ++axis)
-      grid[axis] = line_length(draw(side * 3 / 4, side * 5 / 4));
-    Problem problem{.type = draw(1, 2),
-                    .dim = dim,
-                    .is_double = is_double,
-                    .kind = by_lines && chance(0.3) ? Kind::real : Kind::complex};
-    Extents cells = grid;
-    if (problem.kind == Kind::real) cells[0] *= 2;
-    const double upsampling = draw(120, 200) / 100.0;
-    for (int axis = 0; axis < dim; ++axis) problem.modes[axis] = static_cast<int>(cells[axis] / upsampling);
-    const int batch =
-        chance(dim == 3 ? 0.3 : 0.6) ? draw_scale(1, std::clamp<int>(max_points / volume(grid), 1, 256)) : 1;
-    for (const Pruning pruning : prunings(grid, dim, is_double, device_)) {
-      if (by_lines != (pruning == Pruning::lines)) continue;
-      const FineGrid<T> fine(gpu, {{dim, problem.modes, false, problem.kind},
-                                   cells,
-                                   transform_kernel(6, 1.2, false),
-                                   batch,
-                                   pruning});
-      const double taken = time([&] {
-        problem.type == 1 ? fine.to_modes(output(0), batch, 1) : fine.from_modes(input(), batch, 1);
-      });
-      report({by_lines ? "line FFT" : "FFT"}, fft_workload(problem, grid, batch, pruning, device_), taken,
-             {{"grid", grid}, {"batch", batch}, {"pruning", pruning}});
-    }
-  }
-
-  void direct(int dim, int type) {
-    Problem problem{
-        .type = type, .dim = dim, .is_double = is_double, .tol = 1e-3, .forced = {.method = Method::direct}};
-    const int outputs = draw_scale(16, 1 << 14), points = draw_scale(64, 1 << 15);
-    if (type != 3) problem.modes = cube(dim, outputs);
-    Plan<T> plan({gpu, problem});
-    plan.set_points(coordinates(dim, points), coordinates(dim, type == 3 ? outputs : 0));
-    const double taken =
-        time([&] { type == 2 ? plan.execute(output(0), input()) : plan.execute(input(), output(0)); });
-    report({"direct type " + text(type)}, direct_workload(plan.problem(), device_), taken, {});
+    Step& sum = found.emplace_back(Step{"direct", draw(1, 3), draw(1, 3), is_double});
+    sum.modes = cube(sum.type == 3 ? 1 : sum.dim, draw_scale(16, 1 << 14));
+    sum.points = draw_scale(64, 1 << 15);
+    return found;
   }
 
  private:
-  /// All choices compute the same thing, so each is also compared with the first.
-  template <class V>
-  void time_gridding(const GriddingSettings& choice, const GriddingTask& task, bool is_first) {
-    Json details = {{"grid", choice.grid},          {"points", task.points}, {"batch", task.batch},
-                    {"width", choice.kernel.width}, {"bin", choice.bin},     {"groups", choice.groups},
-                    {"warps", choice.warps},        {"tiled", choice.tiled}};
-    std::optional<Gridder<V>> gridder;
-    const auto set_points = [&] {
-      gridder.emplace(gpu, choice, choice, coordinates(choice.dim, task.points));
-    };
-    if (chance(0.2)) {
-      report({"setpts"}, sort_workload(choice, task, device_), time(set_points), details);
-    } else {
-      set_points();
-    }
-    auto* const out = reinterpret_cast<V*>(output(is_first ? 0 : 1));
-    const auto* const in = reinterpret_cast<const V*>(input());
-    const bool spreads = task.direction == Direction::spread;
-    const int64_t outputs = task.batch * (spreads ? volume(choice.grid) : task.points);
-    const double taken = time([&] {
-      spreads ? gridder->spread(in, out, {0, task.batch}) : gridder->interpolate(in, out, {0, task.batch});
-    });
-    details["difference"] = distance(reinterpret_cast<T*>(out), &output(0)->re, part_count<V> * outputs);
-    report(name_of(choice, task), gridding_workload(choice, task, device_), taken, details);
+  Step gridding(Step step) {
+    step.width = step.is_double ? draw(6, chance(0.5) ? 10 : 16) : draw(3, chance(0.1) ? 12 : 8);
+    step.grid = cube(step.dim, chance(0.25) ? draw_scale(1 << 12, 1 << 17) : draw_scale(1 << 18, max_cells));
+    const int room = static_cast<int>(max_cells / volume(step.grid));
+    step.batch = chance(0.4) ? draw_scale(1, std::clamp(room, 1, 64)) : 1;
+    const int work = chance(0.35) ? draw_scale(1 << 12, 1 << 21) : draw_scale(1 << 21, max_points);
+    step.points = std::max(work / step.batch, 256);
+    return step;
   }
 
-  static void report(const Name& name, const Workload& workload, double taken, const Json& details) {
-    const std::string precision = is_double ? "double " : "float ";
-    std::cout << Json{{"name", precision + name.row},
-                      {"family", precision + name.family},
-                      {"variant", workload.variant},
-                      {"latency", workload.latency},
-                      {"compute", workload.compute},
-                      {"memory", workload.memory},
-                      {"serial", workload.serial},
-                      {"seconds", taken},
-                      {"details", details}}
-              << '\n';
+  Step fft(Step step, bool by_lines) {
+    const int dim = step.dim, side = draw_scale(dim == 3 ? 48 : 100, dim == 3   ? 380
+                                                                     : dim == 2 ? 5500
+                                                                                : 11000);
+    step.grid = cube(dim, draw_scale(1 << 10, max_cells));
+    for (int axis = 0; axis < dim && by_lines; ++axis)
+      step.grid[axis] = line_length(draw(side * 3 / 4, side * 5 / 4));
+    step.batch = chance(dim == 3 ? 0.3 : 0.6)
+                     ? draw_scale(1, std::clamp<int>(max_points / volume(step.grid), 1, 256))
+                     : 1;
+    step.is_real = by_lines && chance(0.3);
+    if (step.is_real) step.grid[0] *= 2;
+    const double upsampling = draw(120, 220) / 100.0;
+    for (int axis = 0; axis < dim; ++axis) step.modes[axis] = static_cast<int>(step.grid[axis] / upsampling);
+    return step;
   }
 
   static Extents cube(int dim, int cells) {
@@ -201,65 +91,133 @@ class Sampler {
     return grid;
   }
 
-  Coordinates<T> coordinates(int dim, int count) const {
-    return {dim, count, {axes_[0].data(), axes_[1].data(), axes_[2].data()}};
-  }
-  Complex<T>* input() const { return reinterpret_cast<Complex<T>*>(input_.data()); }
-  Complex<T>* output(int which) const { return outputs_[which].data(); }
-
-  bool chance(double probability) { return std::uniform_real_distribution<>()(engine_) < probability; }
   int draw(int low, int high) { return std::uniform_int_distribution<>(low, high)(engine_); }
   int draw_scale(int low, int high) {
     return static_cast<int>(
         std::exp(std::uniform_real_distribution<>(std::log(low), std::log(high + 0.5))(engine_)) + 1e-6);
   }
 
-  const DeviceProperties& device_ = gpu.properties();
-  std::set<int> seen_;
-  std::mt19937 engine_{std::random_device()()};
-  Buffer<T> axes_[3] = {random_array<T>(gpu, max_points, 1), random_array<T>(gpu, max_points, 2),
-                        random_array<T>(gpu, max_points, 3)};
-  Buffer<T> input_ = random_array<T>(gpu, 4 * max_cells, 7);
-  Buffer<Complex<T>> outputs_[2] = {{gpu, 2 * max_cells}, {gpu, 2 * max_cells}};
+  std::mt19937 engine_;
 };
 
 template <class T>
-void sample_round(Sampler<T>& sampler, int round) {
-  for (const int dim : {1, 2, 2, 3, 3}) {
-    for (const Direction direction : {Direction::spread, Direction::interpolate}) {
-      sampler.template gridding<Complex<T>>(dim, direction);
-      sampler.template gridding<T>(dim, direction);
+class Bench {
+ public:
+  /// Time goes to the ways that could win, to those that are quick, and to kernels that have had little.
+  Record run(const Step& step, Dice& dice) {
+    const std::vector<Way> ways = ways_of(step, gpu.properties());
+    std::map<std::string, double> least;
+    for (const Way& way : ways) {
+      double& own = least.try_emplace(way.contest, HUGE_VAL).first->second;
+      own = std::min(own, seconds(way.workload));
     }
-    sampler.fft(dim, true);
+    Record record{step, {}};
+    for (const Way& way : ways) {
+      const double expected = seconds(way.workload),
+                   merit = std::pow(1.35 * least[way.contest] / expected, 4);
+      int& count = counts_[way.workload.variant];
+      const double odds = way.is_setpts                ? 0.04
+                          : way.contest == "automatic" ? merit
+                                                       : 0.2 * std::min(merit, 1.0);
+      const bool is_due = count < 16 && expected < 2e-3 * (17 - count);
+      if (!dice.chance(step.what != "gridding" || is_due ? 1 : odds + 1e-5 / expected)) continue;
+      ++count;
+      record.microseconds[way.label] = step.what == "gridding"
+                                           ? gridding(step, way, record.microseconds.empty())
+                                       : step.what == "fft" ? fft(step, way)
+                                                            : direct(step);
+    }
+    return record;
   }
-  for (const int i : {1, 2, 3}) {
-    sampler.fft(i, false);
-    sampler.direct(1 + round % 3, i);
+
+ private:
+  /// All ways compute the same thing, so each is also compared with the first.
+  double gridding(const Step& step, const Way& way, bool is_first) {
+    // The gridder wants both directions, and takes the stored order from the one that does not follow.
+    const Leg leg{way.gridding, way.stored};
+    std::optional<Gridder> gridder;
+    const auto set_points = [&] { gridder.emplace(gpu, leg, coordinates(step.dim, step.points)); };
+    const double sorting = way.is_setpts ? time(set_points) : (set_points(), 0);
+    T* const out = outputs_[is_first ? 0 : 1].data();
+    const auto execute = [&] {
+      step.type == 1 ? gridder->spread(input_.data(), out, {0, step.batch})
+                     : gridder->interpolate(input_.data(), out, {0, step.batch});
+    };
+    const double taken = way.is_setpts ? (execute(), sorting) : time(execute);
+    const int64_t outputs =
+        (step.is_real ? 1 : 2) * (step.type == 1 ? volume(step.grid) : step.points) * step.batch;
+    if (const double off = is_first ? 0 : distance(out, outputs_[0].data(), outputs);
+        !(off < (step.is_double ? 1e-12 : 1e-4)))
+      std::cerr << "cunufft-calibrate: " << way.workload.variant->name << ", " << way.label << " is off by "
+                << off << '\n';
+    return taken;
+  }
+
+  double fft(const Step& step, const Way& way) {
+    const ModeStage<T> stage(gpu, {{step.dim, step.modes, false, step.problem().kind},
+                                   step.grid,
+                                   transform_kernel(6, 1.2, false),
+                                   step.batch,
+                                   way.pruning});
+    return time([&] {
+      step.type == 1 ? stage.to_modes(outputs_[0].data(), step.batch, 1)
+                     : stage.from_modes(input_.data(), step.batch, 1);
+    });
+  }
+
+  double direct(const Step& step) {
+    Problem problem = step.problem();
+    problem.forced.method = Method::direct;
+    Plan<T> plan({gpu, problem});
+    plan.set_points(coordinates(step.dim, step.points), coordinates(step.dim, problem.targets));
+    T *const in = input_.data(), *const out = outputs_[0].data();
+    return time([&] { step.type == 2 ? plan.execute(out, in) : plan.execute(in, out); });
+  }
+
+  Coordinates coordinates(int dim, int count) const {
+    return {dim, count, std::is_same_v<T, double>, {axes_[0].data(), axes_[1].data(), axes_[2].data()}};
+  }
+
+  std::map<const Variant*, int> counts_;
+  Buffer<T> axes_[3] = {random_array<T>(gpu, max_points, 1), random_array<T>(gpu, max_points, 2),
+                        random_array<T>(gpu, max_points, 3)};
+  Buffer<T> input_ = random_array<T>(gpu, 4 * max_cells, 7);
+  Buffer<T> outputs_[2] = {{gpu, int64_t{4} * max_cells}, {gpu, int64_t{4} * max_cells}};
+};
+
+void time_steps(int duration, unsigned seed) {
+  cudaDeviceProp device{};
+  check(cudaGetDeviceProperties(&device, 0), "looking for a GPU");
+  write_heading(std::cout, device.name, gpu.properties());
+  Dice problems(seed), ways(seed);
+  Bench<float> floats;
+  Bench<double> doubles;
+  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(duration);
+  while (std::chrono::steady_clock::now() < end) {
+    for (const Step& step : problems.steps(false)) write(std::cout, floats.run(step, ways));
+    for (const Step& step : problems.steps(true)) write(std::cout, doubles.run(step, ways));
   }
 }
 
 }  // namespace
-}  // namespace cunufft::calibration_run
+}  // namespace cunufft::calibration
 
 int main(int argc, char** argv) try {
-  using namespace cunufft::calibration_run;
-  CLI::App app(
-      "Measures the planner's cost model on GPU 0, which needs 12 GB free. Give the output to fit.py.");
-  int duration = 60;
-  app.add_option("--seconds", duration, "How long to sample")->capture_default_str();
+  using namespace cunufft::calibration;
+  CLI::App app("Measures the planner's cost model.");
+  app.require_subcommand(1);
+  int duration = 120;
+  unsigned seed = 1;
+  std::string path;
+  CLI::App* const timing = app.add_subcommand("time", "Print timings of GPU 0, which needs 12 GB free");
+  timing->add_option("--seconds", duration, "How long to sample")->capture_default_str();
+  timing->add_option("--seed", seed, "Of the problems")->capture_default_str();
+  timing->callback([&] { time_steps(duration, seed); });
+  CLI::App* const terms =
+      app.add_subcommand("terms", "Print the model's terms for recorded timings, as fit.py reads them");
+  terms->add_option("timings", path)->required()->check(CLI::ExistingFile);
+  terms->callback([&] { write_terms(std::cout, read_timings(path)); });
   CLI11_PARSE(app, argc, argv);
-
-  cudaDeviceProp device{};
-  cunufft::check(cudaGetDeviceProperties(&device, 0), "looking for a GPU");
-  std::cout << Json{{"device", device.name}, {"variants", cunufft::variant_count}} << '\n';
-
-  Sampler<float> floats;
-  Sampler<double> doubles;
-  const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(duration);
-  for (int round = 0; std::chrono::steady_clock::now() < end; ++round) {
-    sample_round(floats, round);
-    sample_round(doubles, round);
-  }
 } catch (const std::exception& error) {
   std::cerr << "cunufft-calibrate: " << error.what() << '\n';
   return 1;

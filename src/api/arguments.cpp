@@ -7,7 +7,6 @@
 #include <limits>
 
 #include "device/error.hpp"
-#include "plan/planner.hpp"
 
 namespace cunufft {
 namespace {
@@ -43,6 +42,21 @@ Method checked_method(int method, bool spread_only) {
   return static_cast<Method>(method);
 }
 
+void check_engines(const Constraints& forced, bool on_host) {
+  const auto refuse_if = [](bool is_refused, const char* choice, const char* reason) {
+    if (is_refused) fail(CUNUFFT_ERR_COMBINATION, choice, reason);
+  };
+  const bool sorts = forced.sorter != Sorter::none, transforms = forced.fft != FftEngine::automatic;
+  const char *const sorter = "sort_engine names a sort, but ", *const fft = "fft_engine names an FFT, but ";
+  refuse_if(sorts && forced.method == Method::direct, sorter, "gpu_method = 16, the direct sum, has none");
+  refuse_if(sorts && forced.method == Method::global_memory && !forced.sort, sorter,
+            "gpu_sort = 0 asks for none");
+  refuse_if(transforms && forced.method == Method::direct, fft, "gpu_method = 16, the direct sum, has none");
+  refuse_if(transforms && forced.spread_only, fft, "gpu_spreadinterponly = 1 leaves it out");
+  refuse_if(on_host && forced.sorter == Sorter::bucket, "sort_engine = CUNUFFT_SORT_BUCKET", " needs a GPU");
+  refuse_if(on_host && forced.fft == FftEngine::line, "fft_engine = CUNUFFT_FFT_LINE", " needs a GPU");
+}
+
 Constraints checked_constraints(int type, int dim, const cunufft_opts& options) {
   Constraints forced;
   forced.sort = checked_flag("gpu_sort", options.gpu_sort);
@@ -73,6 +87,13 @@ Constraints checked_constraints(int type, int dim, const cunufft_opts& options) 
   forced.subproblem = options.gpu_maxsubprobsize;
   forced.batch = options.gpu_maxbatchsize;
   forced.width = options.kernel_width;
+
+  check_range(CUNUFFT_ERR_ARGUMENT, "sort_engine", options.sort_engine, CUNUFFT_SORT_AUTO,
+              CUNUFFT_SORT_BUCKET);
+  check_range(CUNUFFT_ERR_ARGUMENT, "fft_engine", options.fft_engine, CUNUFFT_FFT_AUTO, CUNUFFT_FFT_LINE);
+  forced.sorter = static_cast<Sorter>(options.sort_engine);
+  forced.fft = static_cast<FftEngine>(options.fft_engine);
+  check_engines(forced, options.gpu_device_id == CUNUFFT_DEVICE_HOST);
 
   if (type != 3) checked_flag("modeord", options.modeord);
   if (std::ranges::any_of(options.reserved, [](int word) { return word != 0; })) {
@@ -178,10 +199,11 @@ Request<T> checked_request(int type, int dim, const int64_t* modes, int iflag, i
   return {executor, problem, iflag >= 0 ? 1 : -1, options.modeord == 1, scale};
 }
 
-Strides checked_strides(const cunufft_opts& options) {
+std::array<CoordinateLayout, 2> checked_layouts(const cunufft_opts& options, bool is_double) {
+  is_double |= checked_flag("double_coordinates", options.double_coordinates);
   check_range(CUNUFFT_ERR_ARGUMENT, "point_stride", options.point_stride, 0, max_count);
   check_range(CUNUFFT_ERR_ARGUMENT, "target_stride", options.target_stride, 0, max_count);
-  return {std::max(options.point_stride, 1), std::max(options.target_stride, 1)};
+  return {{{is_double, std::max(options.point_stride, 1)}, {is_double, std::max(options.target_stride, 1)}}};
 }
 
 Executor checked_executor(const cunufft_opts& options) {
@@ -233,13 +255,14 @@ std::vector<int> checked_starts(const Problem& problem, const char* name, const 
   return problem.transforms > 1 ? starts : std::vector<int>{};
 }
 
-template <class T>
-Coordinates<T> checked_coordinates(const Executor& executor, int dim, int64_t count,
-                                   const std::array<const T*, 3>& axes, const char* names, int stride) {
-  Coordinates<T> coordinates{dim, static_cast<int>(count), {}, stride};
+Coordinates checked_coordinates(const Executor& executor, int dim, int64_t count,
+                                const std::array<const void*, 3>& axes, const char* names,
+                                CoordinateLayout layout) {
+  Coordinates coordinates{dim, static_cast<int>(count), layout.is_double, {}, layout.stride};
+  const size_t bytes = layout.is_double ? sizeof(double) : sizeof(float);
   for (int axis = 0; axis < dim; ++axis) {
     const char name[] = {names[axis], 0};
-    check_array(executor, name, axes[axis], count, sizeof(T), sizeof(T));
+    check_array(executor, name, axes[axis], count, bytes, bytes);
     coordinates.axes[axis] = axes[axis];
   }
   return coordinates;
@@ -267,10 +290,6 @@ void check_array(const Executor& executor, const char* name, const void* array, 
 }
 
 template Request<float> checked_request(int, int, const int64_t*, int, int, float, const cunufft_opts&);
-template Coordinates<float> checked_coordinates(const Executor&, int, int64_t,
-                                                const std::array<const float*, 3>&, const char*, int);
 template Request<double> checked_request(int, int, const int64_t*, int, int, double, const cunufft_opts&);
-template Coordinates<double> checked_coordinates(const Executor&, int, int64_t,
-                                                 const std::array<const double*, 3>&, const char*, int);
 
 }  // namespace cunufft

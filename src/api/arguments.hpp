@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "plan/pipelines.hpp"
+#include "pipeline/pipelines.hpp"
 
 namespace cunufft {
 
@@ -19,11 +19,14 @@ template <class T>
 Request<T> checked_request(int type, int dim, const int64_t* modes, int iflag, int ntransf, T tol,
                            const cunufft_opts& options);
 
-struct Strides {
-  int points, targets;
+/// How the caller's coordinates lie in memory.
+struct CoordinateLayout {
+  bool is_double;
+  int stride;
 };
 
-Strides checked_strides(const cunufft_opts& options);
+/// Of the points and of the targets.
+std::array<CoordinateLayout, 2> checked_layouts(const cunufft_opts& options, bool is_double);
 
 Executor checked_executor(const cunufft_opts& options);
 
@@ -35,9 +38,9 @@ std::vector<int> checked_starts(const Problem& problem, const char* name, const 
                                 int64_t& total);
 
 /// `names` has a letter for each axis.
-template <class T>
-Coordinates<T> checked_coordinates(const Executor& executor, int dim, int64_t count,
-                                   const std::array<const T*, 3>& axes, const char* names, int stride);
+Coordinates checked_coordinates(const Executor& executor, int dim, int64_t count,
+                                const std::array<const void*, 3>& axes, const char* names,
+                                CoordinateLayout layout);
 
 /// That the executor can reach an array of `count` elements, each `element_bytes` long.
 void check_array(const Executor& executor, const char* name, const void* array, int64_t count,

@@ -6,9 +6,10 @@
 
 #include "api/arguments.hpp"
 #include "api/boundary.hpp"
+#include "api/habits.hpp"
 #include "api/handles.hpp"
-#include "plan/gridding_choices.hpp"
-#include "plan/plan.hpp"
+#include "pipeline/plan.hpp"
+#include "planner/schemes.hpp"
 
 static_assert(sizeof(cunufft_opts) == 256 && sizeof(cunufft_plan_info) == 256, "the ABI only grows");
 
@@ -21,8 +22,10 @@ struct PlanEntry {
   static constexpr uintptr_t first_handle = uintptr_t{0xc0ff7} << 28;
 
   Plan<T> plan;
-  Strides strides;
+  std::array<CoordinateLayout, 2> layouts;
   bool debug;
+  bool may_borrow = false;
+  std::string failure = {};  ///< Of the latest setpts.
 };
 
 using Plans = Handles<PlanEntry>;
@@ -37,28 +40,38 @@ cunufft_plan_info info_of(const Plan<T>& plan) {
   info.bytes = plan.bytes();
   if (!plan.has_points()) return info;
   const Settings& settings = plan.settings();
-  const GriddingSettings& gridding = settings.points.forward;
-  info.method = static_cast<int>(gridding.method);
+  info.method = CUNUFFT_METHOD_DIRECT;
   info.batch_size = settings.batch;
   info.estimated_error = settings.error;
-  if (gridding.method == Method::direct) return info;
-  info.sorted = gridding.sorted;
+  info.concessions = settings.concessions;
+  if (settings.sums_directly) return info;
+  const GriddingSettings& gridding = settings.points.forward;
+  info.method = static_cast<int>(scheme_of(gridding).method);
+  info.sort_engine = static_cast<int>(settings.points.leader().binning.sorter);
+  info.sorted = info.sort_engine != 0;
   info.tensor_cores = arithmetic_of(gridding) != Arithmetic::fma;
   info.kernel_width = gridding.kernel.width;
-  info.upsampfac = settings.upsampling;
-  std::ranges::copy(gridding.bin, info.bin_size);
-  std::ranges::copy(gridding.grid, info.fine_grid);
+  info.upsampfac = settings.numerics.upsampling;
+  if (!plan.problem().forced.spread_only)
+    info.fft_engine = settings.pruning == Pruning::lines ? CUNUFFT_FFT_LINE : CUNUFFT_FFT_CUFFT;
+  const bool has_bins = gridding.binning.is_sorted() || info.method == CUNUFFT_METHOD_SHARED_MEMORY;
+  std::ranges::copy(has_bins ? gridding.binning.bin : Extents{1, 1, 1}, info.bin_size);
+  std::ranges::copy(gridding.cells(), info.fine_grid);
   return info;
 }
 
 void print(const cunufft_plan_info& info) {
-  std::fprintf(stderr,
-               "[cunufft] %dD type %d: method %d, sorted %d, tensor cores %d, width %d, upsampfac %.3g, grid "
-               "%ld x %ld x %ld, "
-               "bins %d x %d x %d, batch %d, estimated error %.2g, %ld bytes\n",
-               info.dim, info.type, info.method, info.sorted, info.tensor_cores, info.kernel_width,
-               info.upsampfac, info.fine_grid[0], info.fine_grid[1], info.fine_grid[2], info.bin_size[0],
-               info.bin_size[1], info.bin_size[2], info.batch_size, info.estimated_error, info.bytes);
+  constexpr const char *sorts[] = {"none", "Thrust", "bucket"}, *ffts[] = {"none", "cuFFT", "line"};
+  const bool is_kiss = info.device_id == CUNUFFT_DEVICE_HOST && info.fft_engine != 0;
+  std::fprintf(
+      stderr,
+      "[cunufft] %dD type %d: method %d, sorted %d, tensor cores %d, width %d, upsampfac %.3g, grid "
+      "%ld x %ld x %ld, bins %d x %d x %d, batch %d, estimated error %.2g, %ld bytes, sort %s, FFT %s%s, "
+      "concessions %ld\n",
+      info.dim, info.type, info.method, info.sorted, info.tensor_cores, info.kernel_width, info.upsampfac,
+      info.fine_grid[0], info.fine_grid[1], info.fine_grid[2], info.bin_size[0], info.bin_size[1],
+      info.bin_size[2], info.batch_size, info.estimated_error, info.bytes, sorts[info.sort_engine],
+      ffts[info.fft_engine], is_kiss ? " (by KissFFT)" : "", info.concessions);
 }
 
 template <class T, class Handle>
@@ -68,24 +81,23 @@ int makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, T 
     Plans::clear(handle);
     const cunufft_opts options = options_or_defaults(given);
     const Request<T> request = checked_request(type, dim, modes, iflag, ntransf, tol, options);
-    std::unique_ptr<PlanEntry<T>> entry(
-        new PlanEntry<T>{Plan<T>(request), checked_strides(options), options.debug > 0});
+    std::unique_ptr<PlanEntry<T>> entry(new PlanEntry<T>{
+        Plan<T>(request), checked_layouts(options, std::is_same_v<T, double>), options.debug > 0});
     *handle = Plans::instance().add<Handle>(std::move(entry));
   });
 }
 
 /// setpts gives `count`, and setpts_each `counts`.
-template <class T>
 struct GivenPoints {
   int64_t count;
   const int64_t* counts;
-  std::array<const T*, 3> axes;
+  std::array<const void*, 3> axes;
 };
 
 template <class T>
-int setpts(const void* handle, bool each, GivenPoints<T> points, GivenPoints<T> targets) {
-  return guarded([&] {
-    auto& [plan, strides, debug] = Plans::instance().find<T>(handle);
+int setpts(const void* handle, bool each, GivenPoints points, GivenPoints targets) {
+  return guarded_setpts<Plans, T>(handle, [&](PlanEntry<T>& entry) {
+    auto& [plan, layouts, debug, may_borrow, failure] = entry;
     const DeviceScope scope(plan.executor().device);
     const Problem& problem = plan.problem();
     plan.drop_points();
@@ -97,13 +109,13 @@ int setpts(const void* handle, bool each, GivenPoints<T> points, GivenPoints<T> 
     } else {
       check_counts(problem, points.count, targets.count);
     }
-    Coordinates<T> xyz =
-        checked_coordinates(plan.executor(), problem.dim, points.count, points.axes, "xyz", strides.points);
-    Coordinates<T> stu = checked_coordinates(plan.executor(), problem.dim, targets.count, targets.axes, "stu",
-                                             strides.targets);
+    Coordinates xyz =
+        checked_coordinates(plan.executor(), problem.dim, points.count, points.axes, "xyz", layouts[0]);
+    Coordinates stu =
+        checked_coordinates(plan.executor(), problem.dim, targets.count, targets.axes, "stu", layouts[1]);
     xyz.starts = point_starts;
     stu.starts = target_starts;
-    plan.set_points(xyz, stu);
+    plan.set_points(xyz, stu, may_borrow);
     if (debug) print(info_of(plan));
   });
 }
@@ -111,9 +123,9 @@ int setpts(const void* handle, bool each, GivenPoints<T> points, GivenPoints<T> 
 template <class T>
 int execute(const void* handle, void* c, void* f, bool is_adjoint) {
   return guarded([&] {
-    const Plan<T>& plan = Plans::instance().find<T>(handle).plan;
-    if (!plan.has_points())
-      fail(CUNUFFT_ERR_ARGUMENT, "execute needs points, and setpts has not been called or has failed");
+    const PlanEntry<T>& entry = Plans::instance().find<T>(handle);
+    const Plan<T>& plan = entry.plan;
+    if (!plan.has_points()) fail_without_points("execute", entry.failure);
     const DeviceScope scope(plan.executor().device);
     const Request<T>& request = plan.request();
     const int all = request.problem.transforms;
@@ -133,11 +145,15 @@ int set_stream(const void* handle, void* stream) {
 }
 
 template <class T>
-int destroy(const void* handle) {
+int destroy(const void* handle, bool waits = false) {
   return guarded([&] {
     auto entry = Plans::instance().remove<T>(handle);
-    const DeviceScope scope(entry->plan.executor().device);
+    const Executor executor = entry->plan.executor();
+    const DeviceScope scope(executor.device);
     entry.reset();
+    if (!waits || executor.on_host() || executor.meets_capture()) return;
+    const BesideCapture beside;
+    executor.synchronize();
   });
 }
 
@@ -151,6 +167,20 @@ int get_info(const void* handle, cunufft_plan_info* info) {
 }
 
 }  // namespace
+
+template <class T>
+void Habits<T>::allow_borrowing(const void* plan) {
+  Plans::instance().find<T>(plan).may_borrow = true;
+}
+
+template <class T>
+int Habits<T>::destroy_when_done(const void* plan) {
+  return destroy<T>(plan, true);
+}
+
+template struct Habits<float>;
+template struct Habits<double>;
+
 }  // namespace cunufft
 
 void cunufft_default_opts(cunufft_opts* opts) {
@@ -191,7 +221,7 @@ CUNUFFT_DEFINE_STEPS(cunufftf, float)
 
 int cunufft_release_caches() {
   return cunufft::guarded([] {
-    for (const int device : cunufft::pooled_devices()) {
+    for (const int device : cunufft::used_devices()) {
       const cunufft::DeviceScope scope(device);
       cunufft::release_caches(device);
     }

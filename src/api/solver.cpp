@@ -9,7 +9,6 @@
 #include "inverse/density.hpp"
 #include "inverse/differences.hpp"
 #include "inverse/solve.hpp"
-#include "plan/planner.hpp"
 
 static_assert(sizeof(cunufft_solve_opts) == 128 && sizeof(cunufft_solve_report) == 64, "the ABI only grows");
 
@@ -24,7 +23,8 @@ struct SolverEntry {
   static constexpr uintptr_t first_handle = uintptr_t{0x501e7} << 28;
 
   Model<T> model;
-  int stride;
+  CoordinateLayout layout;
+  std::string failure = {};  ///< Of the latest setpts.
 };
 
 using Solvers = Handles<SolverEntry>;
@@ -59,9 +59,10 @@ cunufft_solve_opts checked_solve_options(const cunufft_solve_opts* given) {
 }
 
 template <class T>
-void check_has_points(const Model<T>& model) {
-  if (!model.has_points())
-    fail(CUNUFFT_ERR_ARGUMENT, "the solver needs points, and setpts has not been called or has failed");
+const Model<T>& model_of(const void* handle, bool needs_points) {
+  const SolverEntry<T>& entry = Solvers::instance().find<T>(handle);
+  if (needs_points && !entry.model.has_points()) fail_without_points("the solver", entry.failure);
+  return entry.model;
 }
 
 template <class T>
@@ -96,22 +97,21 @@ int make(int dim, const int64_t* modes, int iflag, int coils, T tol, int normal,
     options.plan_adjoint = 1;
     std::unique_ptr<SolverEntry<T>> entry(new SolverEntry<T>{
         {checked_image(dim, modes, iflag, coils, tol, options), static_cast<NormalForm>(normal)},
-        checked_strides(options).points});
+        checked_layouts(options, std::is_same_v<T, double>)[0]});
     *handle = Solvers::instance().add<Handle>(std::move(entry));
   });
 }
 
 template <class T>
-int setpts(const void* handle, int64_t count, const std::array<const T*, 3>& xyz, const T* weights,
+int setpts(const void* handle, int64_t count, const std::array<const void*, 3>& xyz, const T* weights,
            const void* maps) {
-  return guarded([&] {
-    auto& [model, stride] = Solvers::instance().find<T>(handle);
+  return guarded_setpts<Solvers, T>(handle, [&](SolverEntry<T>& entry) {
+    auto& [model, layout, failure] = entry;
     const DeviceScope scope(model.executor().device);
     const Problem& problem = model.problem();
     model.drop_points();
     check_counts(problem, count, 0);
-    const Coordinates<T> points =
-        checked_coordinates(model.executor(), problem.dim, count, xyz, "xyz", stride);
+    const Coordinates points = checked_coordinates(model.executor(), problem.dim, count, xyz, "xyz", layout);
     if (weights != nullptr) check_array(model.executor(), "weights", weights, count, sizeof(T), sizeof(T));
     if (maps != nullptr || problem.transforms > 1)
       check_array(model.executor(), "maps", maps, int64_t{model.pixels()} * problem.transforms,
@@ -123,10 +123,9 @@ int setpts(const void* handle, int64_t count, const std::array<const T*, 3>& xyz
 template <class T>
 int apply(const void* handle, int operation, const void* given_in, void* given_out) {
   return guarded([&] {
-    const Model<T>& model = Solvers::instance().find<T>(handle).model;
+    const Model<T>& model = model_of<T>(handle, operation >= 0 && operation <= CUNUFFT_APPLY_NORMAL);
     check_range(CUNUFFT_ERR_ARGUMENT, "operation", operation, CUNUFFT_APPLY_FORWARD,
                 CUNUFFT_APPLY_DIFFERENCE_ADJOINT);
-    if (operation <= CUNUFFT_APPLY_NORMAL) check_has_points(model);
     const DeviceScope scope(model.executor().device);
     const int64_t image = model.pixels(), samples = sample_count(model), images = image * model.problem().dim;
     const int64_t in_counts[] = {image, samples, image, image, images},
@@ -156,9 +155,9 @@ int run_solve(const void* handle, const void* samples, void* image, const cunuff
               cunufft_solve_report* wanted) {
   cunufft_solve_report report{};
   const int status = guarded([&] {
-    const Model<T>& model = Solvers::instance().find<T>(handle).model;
+    model_of<T>(handle, false);
     const cunufft_solve_opts options = checked_solve_options(given);
-    check_has_points(model);
+    const Model<T>& model = model_of<T>(handle, true);
     const DeviceScope scope(model.executor().device);
     check_in_and_out(model, "samples", samples, sample_count(model), "image", image, model.pixels());
     solve(model, static_cast<const Complex<T>*>(samples), static_cast<Complex<T>*>(image), options, report);
@@ -177,7 +176,7 @@ int destroy(const void* handle) {
 }
 
 template <class T>
-int find_weights(int dim, const int64_t* modes, int64_t count, const std::array<const T*, 3>& xyz,
+int find_weights(int dim, const int64_t* modes, int64_t count, const std::array<const void*, 3>& xyz,
                  int iterations, T* weights, const cunufft_opts* given) {
   return guarded([&] {
     const cunufft_opts options = options_or_defaults(given);
@@ -188,8 +187,8 @@ int find_weights(int dim, const int64_t* modes, int64_t count, const std::array<
     check_counts(image.problem, count, 0);
     check_range(CUNUFFT_ERR_ARGUMENT, "iterations", iterations, 1, max_int);
     const DeviceScope scope(image.executor.device);
-    const auto points =
-        checked_coordinates(image.executor, dim, count, xyz, "xyz", checked_strides(options).points);
+    const auto points = checked_coordinates(image.executor, dim, count, xyz, "xyz",
+                                            checked_layouts(options, std::is_same_v<T, double>)[0]);
     check_array(image.executor, "weights", weights, count, sizeof(T), sizeof(T));
     density_weights(image, points, iterations, weights);
   });

@@ -43,7 +43,7 @@ void map(const Executor& executor, int64_t count, const From* from, To* to, Oper
 }  // namespace
 
 void convert_elements(const Executor& executor, const Images& from, const Images& to) {
-  with_precision(from, [&]<class T>(T) {
+  with_precision(from.is_double, [&]<class T>(T) {
     if (to.is_complex) {
       map(executor, from.count(), from.as<T>(), to.as<Complex<T>>(), ToComplex<T>{});
     } else {
@@ -53,7 +53,7 @@ void convert_elements(const Executor& executor, const Images& from, const Images
 }
 
 void scale_elements(const Images& images, double scale) {
-  with_precision(images, [&]<class T>(T) {
+  with_precision(images.is_double, [&]<class T>(T) {
     Complex<T>* data = images.as<Complex<T>>();
     map(images.executor, images.count(), data, data, Scale<T>{static_cast<T>(scale)});
   });

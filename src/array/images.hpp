@@ -7,6 +7,7 @@
 #include <cstdint>
 
 #include "device/complex.hpp"
+#include "device/dispatch.hpp"
 #include "device/executor.hpp"
 
 namespace cunufft {
@@ -30,12 +31,6 @@ struct Images {
     return static_cast<Element*>(data);
   }
 };
-
-/// Calls f with a zero of the images' precision.
-template <class F>
-void with_precision(const Images& images, F f) {
-  images.is_double ? f(0.0) : f(0.0F);
-}
 
 // As in cunufft_array.h, for arrays that are not empty.
 void copy_images(const Images& from, const Images& to);

@@ -107,7 +107,7 @@ void find(const Images& images, cunufft_maximum* maxima) {
 
 void find_maxima(const Images& images, cunufft_maximum* maxima) {
   const DeviceScope scope(images.executor.device);
-  with_precision(images, [&]<class T>(T) {
+  with_precision(images.is_double, [&]<class T>(T) {
     images.is_complex ? find<Complex<T>>(images, maxima) : find<T>(images, maxima);
   });
 }

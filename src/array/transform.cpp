@@ -21,7 +21,7 @@ FftLayout layout_of(const Images& images) {
 void transform_images(const Images& images, int sign, double scale) {
   const DeviceScope scope(images.executor.device);
   if (images.image_count() > 1) {
-    with_precision(images, [&]<class T>(T) {
+    with_precision(images.is_double, [&]<class T>(T) {
       const Fft<T> fft(images.executor, layout_of(images));
       const Buffer<std::byte> work_area(images.executor, fft.work_bytes());
       fft(images.as<Complex<T>>(), sign, work_area.data());

@@ -1,4 +1,5 @@
-// Memory on an executor: from a private stream-ordered pool on a GPU, from the heap on the host.
+// Memory on an executor: from a private stream-ordered pool on a GPU that has them, from the heap on the
+// host.
 #pragma once
 
 #include <cstdint>
@@ -12,14 +13,20 @@ namespace cunufft {
 void* allocate(const Executor& executor, int64_t bytes);
 void deallocate(const Executor& executor, void* memory, int64_t bytes) noexcept;
 
-/// The devices that have a pool.
-std::vector<int> pooled_devices();
+/// The devices on which memory has been allocated.
+std::vector<int> used_devices();
 
 /// Returns to the driver what the pool holds and no finished work still needs.
 void trim_pool(int device);
 
-/// A move-only, uninitialised array. It is allocated and freed in stream order, and never waits. Its executor
-/// must outlive it, and may move to another stream meanwhile.
+/// Frees what was let go during graph captures. The device must be idle.
+void free_postponed(int device);
+
+/// No larger allocation can succeed, once the pool is trimmed.
+double free_bytes(const Executor& executor);
+
+/// A move-only, uninitialised array. It is allocated and freed in stream order, and waits only on a GPU
+/// without pools. Its executor must outlive it, and may move to another stream meanwhile.
 template <class T>
 class Buffer {
  public:

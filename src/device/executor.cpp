@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "device/error.hpp"
+#include "device/faults.hpp"
 #include "device/registry.hpp"
 
 namespace cunufft {
@@ -27,6 +28,8 @@ DeviceProperties read_properties(int device) {
       .l2_bytes = attribute(cudaDevAttrL2CacheSize),
       .memory_bytes = static_cast<int64_t>(total),
       .reads_pageable_memory = attribute(cudaDevAttrPageableMemoryAccess) != 0,
+      .has_pools =
+          attribute(cudaDevAttrMemoryPoolsSupported) != 0 && !faults::strikes(faults::Site::pool_support),
   };
 }
 
@@ -47,7 +50,7 @@ const DeviceProperties& Executor::properties() const {
 }
 
 void Executor::zero(void* to, size_t bytes) const {
-  if (bytes == 0) return;
+  if (bytes == 0 || rehearses) return;
   if (on_host()) {
     std::memset(to, 0, bytes);
   } else {
@@ -56,7 +59,7 @@ void Executor::zero(void* to, size_t bytes) const {
 }
 
 void Executor::copy(void* to, const void* from, size_t bytes) const {
-  if (bytes == 0) return;
+  if (bytes == 0 || rehearses) return;
   if (on_host()) {
     std::memcpy(to, from, bytes);
   } else {
@@ -66,6 +69,14 @@ void Executor::copy(void* to, const void* from, size_t bytes) const {
 
 void Executor::synchronize() const {
   if (!on_host()) check(cudaStreamSynchronize(stream), "waiting for the stream");
+}
+
+bool Executor::meets_capture() const {
+  if (on_host()) return false;
+  cudaStreamCaptureStatus status = cudaStreamCaptureStatusNone;
+  const cudaError_t result = cudaStreamIsCapturing(stream, &status);
+  if (result != cudaSuccess) cudaGetLastError();
+  return result == cudaErrorStreamCaptureImplicit || status != cudaStreamCaptureStatusNone;
 }
 
 void Executor::move_to(cudaStream_t next) {

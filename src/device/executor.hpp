@@ -20,6 +20,7 @@ struct DeviceProperties {
   int64_t l2_bytes = 1 << 20;
   int64_t memory_bytes = int64_t{1} << 40;
   bool reads_pageable_memory = true;
+  bool has_pools = true;  ///< Some virtual GPUs lack stream-ordered allocation.
 
   bool is_host() const { return architecture == 0; }
   bool operator==(const DeviceProperties&) const = default;
@@ -29,6 +30,8 @@ struct DeviceProperties {
 struct Executor {
   int device = CUNUFFT_DEVICE_HOST;
   cudaStream_t stream = nullptr;
+  /// While set, nothing is queued, and a launch only loads its kernel.
+  bool rehearses = false;
 
   bool on_host() const { return device == CUNUFFT_DEVICE_HOST; }
 
@@ -37,6 +40,9 @@ struct Executor {
   void zero(void* to, size_t bytes) const;
   void copy(void* to, const void* from, size_t bytes) const;
   void synchronize() const;
+
+  /// Whether work on the stream would enter a graph capture, or break one.
+  bool meets_capture() const;
 
   /// Goes on in another stream, after what is in this one.
   void move_to(cudaStream_t next);
@@ -52,6 +58,21 @@ class DeviceScope {
 
  private:
   int restore_ = -1;
+};
+
+/// For a scope, lets this thread free memory and wait for a stream while another stream is being captured.
+class BesideCapture {
+ public:
+  BesideCapture() { exchange(); }
+  ~BesideCapture() { exchange(); }
+  BesideCapture(const BesideCapture&) = delete;
+  BesideCapture& operator=(const BesideCapture&) = delete;
+
+ private:
+  void exchange() {
+    if (cudaThreadExchangeStreamCaptureMode(&mode_) != cudaSuccess) cudaGetLastError();
+  }
+  cudaStreamCaptureMode mode_ = cudaStreamCaptureModeRelaxed;
 };
 
 /// Names the current CUDA context. It changes when the device is reset.

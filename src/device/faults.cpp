@@ -1,5 +1,6 @@
 #include "device/faults.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <utility>
 
@@ -11,7 +12,7 @@ struct Injection {
   int passes = 0, failures = 0, struck = 0;
 };
 thread_local Injection injection;
-std::atomic<int64_t> bytes = 0;
+std::atomic<int64_t> bytes = 0, peak = 0, limit = INT64_MAX;
 
 }  // namespace
 
@@ -30,6 +31,10 @@ bool strikes(Site site) {
 }
 
 int64_t live_bytes() { return bytes; }
-void count_bytes(int64_t change) { bytes += change; }
+int64_t peak_bytes() { return peak.exchange(bytes); }
+void limit_bytes(int64_t most) { limit = most; }
+
+bool has_room(int64_t more) { return more <= limit - bytes; }
+void count_bytes(int64_t change) { peak = std::max(peak.load(), bytes += change); }
 
 }  // namespace cunufft::faults

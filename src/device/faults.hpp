@@ -1,12 +1,12 @@
-// Hooks with which tests fail allocations and cuFFT planning on purpose, and look for leaks. They are
-// not exported from the shared library.
+// Hooks with which tests fail allocations and cuFFT planning on purpose, hide the memory pools, and look for
+// leaks. They are not exported from the shared library.
 #pragma once
 
 #include <cstdint>
 
 namespace cunufft::faults {
 
-enum class Site { allocation, fft_planning };
+enum class Site { allocation, fft_planning, pool_support };
 
 /// Lets `passes` calls at `site` on this thread succeed, and fails the `failures` that follow.
 void arm(Site site, int passes, int failures);
@@ -19,6 +19,13 @@ bool strikes(Site site);
 
 /// Bytes in all live buffers, on every device. Pooled memory that no plan holds does not count.
 int64_t live_bytes();
+/// The most that were live since the last call.
+int64_t peak_bytes();
+/// Makes an allocation fail if it would take the live bytes past `most`.
+void limit_bytes(int64_t most);
+
+/// Called by the library for each buffer.
+bool has_room(int64_t more);
 void count_bytes(int64_t change);
 
 }  // namespace cunufft::faults

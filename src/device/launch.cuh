@@ -21,6 +21,10 @@ void launch(const Executor& executor, void (*kernel)(Parameters...), const Launc
             const std::type_identity_t<Parameters>&... arguments) {
   if (shape.blocks.x == 0) return;
   const auto* function = reinterpret_cast<const void*>(kernel);
+  if (executor.rehearses) {
+    cudaFuncAttributes attributes{};
+    return check(cudaFuncGetAttributes(&attributes, function), "loading a kernel");
+  }
   if (shape.shared_bytes > 48 * 1024) {
     // Always the device's limit, so that threads which launch with different sizes do not race.
     check(cudaFuncSetAttribute(function, cudaFuncAttributeMaxDynamicSharedMemorySize,

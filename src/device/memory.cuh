@@ -95,9 +95,4 @@ __device__ inline void add_to_shared(Complex<float>* to, Complex<float> z) {
   } while (seen != expected);
 }
 
-__device__ inline void add_to_shared(Complex<double>* to, Complex<double> z) {
-  atomicAdd(&to->re, z.re);
-  atomicAdd(&to->im, z.im);
-}
-
 }  // namespace cunufft

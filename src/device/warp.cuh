@@ -10,11 +10,16 @@ inline constexpr unsigned all_lanes = ~0U;
 __device__ inline int lane_id() { return static_cast<int>(threadIdx.x % warp_size); }
 
 template <class T>
-__device__ Complex<T> from_lane(int lane, Complex<T> own) {
-  return {__shfl_sync(all_lanes, own.re, lane), __shfl_sync(all_lanes, own.im, lane)};
+__device__ T from_lane(int lane, T own) {
+  return __shfl_sync(all_lanes, own, lane);
 }
 
-/// Sums N values at once over a team of `Lanes` lanes, `Stride` apart. The team's i-th lane gets the sum
+template <class T>
+__device__ Complex<T> from_lane(int lane, Complex<T> own) {
+  return {from_lane(lane, own.re), from_lane(lane, own.im)};
+}
+
+/// Sums N values at once over `Lanes` lanes, `Stride` apart. The i-th of them gets the sum
 /// of values[i % N]. Each step halves the values that a lane carries, so it takes about N shuffles.
 template <int Lanes, int Stride = 1, class T, int N>
 __device__ T reduce_scatter(const T (&values)[N]) {

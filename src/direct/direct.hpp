@@ -11,6 +11,11 @@ namespace cunufft {
 /// Types 1 and 2 take the modes a patch at a time. In 1D its rows lie end to end.
 inline constexpr int patch_columns = 8, patch_rows = 4, patch_size = patch_columns * patch_rows;
 
+/// The chains that a sum is split into. Type 1 has as many as leave each thread the registers for its sums.
+template <class T>
+inline constexpr int type1_threads = 2048 / sizeof(T);
+inline constexpr unsigned term_warps = 32;
+
 constexpr int patch_width(int dim) { return dim == 1 ? patch_size : patch_columns; }
 
 constexpr Extents patch_counts(int dim, const Extents& modes) {
@@ -36,12 +41,11 @@ template <class T>
 void direct_type2(const Executor& executor, const PointsView& points, const Modes& modes,
                   const DirectBatch<T>& batch);
 
-/// Copies coordinates to `to`, axis after axis and with no stride, and returns the copy.
-template <class T>
-Coordinates<T> packed(const Executor& executor, const Coordinates<T>& coordinates, T* to);
+/// Copies coordinates to `to`, as doubles, axis after axis and with no stride, and returns the copy.
+Coordinates packed(const Executor& executor, const Coordinates& coordinates, double* to);
 
 template <class T>
-void direct_type3(const Executor& executor, const Coordinates<T>& sources, const Coordinates<T>& targets,
+void direct_type3(const Executor& executor, const Coordinates& sources, const Coordinates& targets,
                   const DirectBatch<T>& batch);
 
 }  // namespace cunufft

@@ -11,10 +11,6 @@ namespace {
 
 static_assert(patch_size == warp_size, "each lane ends up with one place of the patch");
 
-/// As many as leave each the registers for its sums.
-template <class T>
-constexpr int threads = 2048 / sizeof(T);
-
 template <class T, int Dim>
 struct Type1 {
   struct Sums {
@@ -34,8 +30,8 @@ struct Type1 {
     };
     Sums sums;
     auto next = fetch(first);
-    for (unsigned i = first; i < count; i += threads<T>) {
-      const auto [phases, strength] = std::exchange(next, fetch(i + threads<T>));
+    for (unsigned i = first; i < count; i += type1_threads<T>) {
+      const auto [phases, strength] = std::exchange(next, fetch(i + type1_threads<T>));
       const Wave<T, Dim> wave(phases);
       const Complex<T> at_centre = batch.signed_value(strength) * wave.at_centre(patch);
       CUNUFFT_UNROLL
@@ -55,8 +51,9 @@ struct Type1 {
 };
 
 template <class T, int Dim>
-__global__ __launch_bounds__(threads<T>) void direct_type1_kernel(const __grid_constant__ Type1<T, Dim> job) {
-  __shared__ Complex<T> warp_sums[threads<T> / warp_size][patch_size];
+__global__ __launch_bounds__(type1_threads<T>) void direct_type1_kernel(
+    const __grid_constant__ Type1<T, Dim> job) {
+  __shared__ Complex<T> warp_sums[type1_threads<T> / warp_size][patch_size];
   const Patch patch = job.patches[static_cast<int>(blockIdx.x)];
   const auto transform = static_cast<int>(blockIdx.y);
   const auto sums = job.sum(threadIdx.x, patch, transform);
@@ -73,7 +70,7 @@ __global__ __launch_bounds__(threads<T>) void direct_type1_kernel(const __grid_c
 template <class T, int Dim>
 void run_on_host(const Type1<T, Dim>& job, const Patch& patch, int transform) {
   Complex<double> totals[patch_size] = {};
-  for (int first = 0; first < std::min(threads<T>, job.points.count); ++first) {
+  for (int first = 0; first < std::min(type1_threads<T>, job.points.count); ++first) {
     const auto sums = job.sum(first, patch, transform);
     for (int place = 0; place < patch_size; ++place) totals[place] += {sums.re[place], sums.im[place]};
   }
@@ -91,7 +88,7 @@ void direct_type1(const Executor& executor, const PointsView& points, const Mode
     const Type1<T, Dim> job{points, Patches<Dim>(modes), batch};
     if (!executor.on_host()) {
       return launch(executor, direct_type1_kernel<T, Dim>,
-                    {dim3(job.patches.count(), batch.transforms), threads<T>}, job);
+                    {dim3(job.patches.count(), batch.transforms), type1_threads<T>}, job);
     }
     for (int transform = 0; transform < batch.transforms; ++transform) {
       for (int i = 0; i < job.patches.count(); ++i) run_on_host(job, job.patches[i], transform);

@@ -16,13 +16,13 @@ struct SumOverModes {
     const Complex<T>* const modes = batch.in + transform * patches.mode_count();
     const Wave<T, Dim> wave(points.phases<Dim>(point));
 #ifdef __CUDA_ARCH__
-    __shared__ __align__(16) Complex<T> of_warps[term_slices][patch_size];
+    __shared__ __align__(16) Complex<T> of_warps[term_warps][patch_size];
     auto& coefficients = of_warps[first];
 #else
     Complex<T> coefficients[patch_size];
 #endif
     Complex<T> total{};
-    for (unsigned i = first; i < static_cast<unsigned>(patches.count()); i += term_slices) {
+    for (unsigned i = first; i < static_cast<unsigned>(patches.count()); i += term_warps) {
       const Patch patch = patches[static_cast<int>(i)];
       mix(coefficients, [&](int place) {
         const int64_t offset = patches.offset(patch, place);

@@ -7,20 +7,20 @@ namespace {
 
 template <class T>
 struct SumOverSources {
-  Coordinates<T> sources, targets;
+  Coordinates sources, targets;
   DirectBatch<T> batch;
 
   CUNUFFT_HOST_DEVICE Complex<T> operator()(int target, int transform, unsigned first) const {
     double frequency[3];
     CUNUFFT_UNROLL
     for (int axis = 0; axis < 3; ++axis)
-      frequency[axis] = axis < sources.dim ? batch.sign * targets.axes[axis][target] : 0;
+      frequency[axis] = axis < sources.dim ? batch.sign * targets.at<double>(axis, target) : 0;
     Complex<double> total{};
-    for (unsigned i = first; i < static_cast<unsigned>(sources.count); i += term_slices) {
+    for (unsigned i = first; i < static_cast<unsigned>(sources.count); i += term_warps) {
       double angle = 0;
       CUNUFFT_UNROLL
       for (int axis = 0; axis < 3; ++axis) {
-        if (axis < sources.dim) angle += frequency[axis] * sources.axes[axis][i];
+        if (axis < sources.dim) angle += frequency[axis] * static_cast<const double*>(sources.axes[axis])[i];
       }
       total += load(batch.in + int64_t{transform} * sources.count + i).template as<double>() * cis(angle);
     }
@@ -28,37 +28,33 @@ struct SumOverSources {
   }
 };
 
-template <class T>
 struct Pack {
-  Coordinates<T> from;
-  T* to;
+  Coordinates from;
+  double* to;
 
   CUNUFFT_HOST_DEVICE void operator()(int i, int axis) const {
-    to[int64_t{axis} * from.count + i] = from.at(axis, i);
+    to[int64_t{axis} * from.count + i] = from(axis, i);
   }
 };
 
 }  // namespace
 
-template <class T>
-Coordinates<T> packed(const Executor& executor, const Coordinates<T>& coordinates, T* to) {
-  for_each(executor, coordinates.count, coordinates.dim, Pack<T>{coordinates, to});
-  Coordinates<T> copy{coordinates.dim, coordinates.count};
+Coordinates packed(const Executor& executor, const Coordinates& coordinates, double* to) {
+  for_each(executor, coordinates.count, coordinates.dim, Pack{coordinates, to});
+  Coordinates copy{coordinates.dim, coordinates.count, true};
   for (int axis = 0; axis < copy.dim; ++axis) copy.axes[axis] = to + int64_t{axis} * copy.count;
   return copy;
 }
 
 template <class T>
-void direct_type3(const Executor& executor, const Coordinates<T>& sources, const Coordinates<T>& targets,
+void direct_type3(const Executor& executor, const Coordinates& sources, const Coordinates& targets,
                   const DirectBatch<T>& batch) {
   sum_terms(executor, SumOverSources<T>{sources, targets, batch}, targets.count, batch.transforms, batch.out);
 }
 
-template Coordinates<float> packed(const Executor&, const Coordinates<float>&, float*);
-template Coordinates<double> packed(const Executor&, const Coordinates<double>&, double*);
-template void direct_type3(const Executor&, const Coordinates<float>&, const Coordinates<float>&,
+template void direct_type3(const Executor&, const Coordinates&, const Coordinates&,
                            const DirectBatch<float>&);
-template void direct_type3(const Executor&, const Coordinates<double>&, const Coordinates<double>&,
+template void direct_type3(const Executor&, const Coordinates&, const Coordinates&,
                            const DirectBatch<double>&);
 
 }  // namespace cunufft

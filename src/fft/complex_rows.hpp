@@ -1,7 +1,7 @@
 // Deconvolution of complex data, a row of the output at a time. See write_rows() for the interface.
 #pragma once
 
-#include "fft/deconvolution.hpp"
+#include "fft/multiplier.hpp"
 
 namespace cunufft {
 

@@ -64,6 +64,7 @@ class Fft {
   int64_t work_bytes() const { return gpu_ ? gpu_->work_bytes() : 0; }
 
   void operator()(Complex<T>* data, int sign, void* work_area) const {
+    if (executor_.rehearses) return;  // cuFFT loads its kernels as it plans.
     gpu_ ? (*gpu_)(executor_.stream, work_area, data, sign) : host_fft(layout_, data, sign);
   }
 

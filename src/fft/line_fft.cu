@@ -5,6 +5,7 @@
 // Y is in shared memory. A long line splits DFT_S the same way again, with a middle step in place. A thread
 // ends with just the cells that it would start with were the steps reversed, so a convolution turns back in
 // registers. The other sign conjugates the input and the output.
+#include "device/dispatch.hpp"
 #include "device/launch.cuh"
 #include "device/memory.cuh"
 #include "fft/line_fft.hpp"
@@ -50,7 +51,7 @@ struct Side {
   }
 };
 
-/// One thread's part in one step.
+/// One thread's work in one step.
 template <class T>
 struct Task {
   int lane, frequencies[2], transform;
@@ -63,12 +64,6 @@ struct Task {
 };
 
 enum Step { first_step, middle_step, turning_step, last_step };
-
-/// Calls f with a radix as a constant.
-template <class F, int... N>
-__device__ __forceinline__ void with_radix(int radix, std::integer_sequence<int, N...>, F f) {
-  ((radix == N && (f(std::integral_constant<int, N>{}), true)) || ...);
-}
 
 template <class T>
 struct Pass {
@@ -93,7 +88,7 @@ struct Pass {
     const int lane = lines_are_adjacent ? lines_in_block.quotient(thread) : line_threads.remainder(thread);
     const int index = static_cast<int>(blockIdx.x) * lines_in_block.value() + line;
 
-    // Transforms come before the last axis, so that they meet a part of the spectrum while it is in L2.
+    // Transforms come before the last axis, so that they meet a stretch of the spectrum while it is in L2.
     const int rest = first_count.quotient(index);
     return {index < lines ? lane : length(),
             {from.bands[1].frequency(first_count.remainder(index), first_count.value()),
@@ -109,7 +104,7 @@ struct Pass {
     const int radix = own == 0 ? radices[0].value() : own == 1 ? radices[1].value() : radices[2].value();
     CUNUFFT_NO_UNROLL
     for (; task.lane < own_lanes; task.lane += line_threads.value()) {
-      with_radix(radix, LineRadices{}, [&](auto n) {
+      with_constant(radix, LineRadices{}, [&](auto n) {
         Complex<T> v[decltype(n)::value];
         if constexpr (step == first_step) begin(task, v);
         if constexpr (step == middle_step) go_on(task, v, has_turned);
@@ -174,7 +169,7 @@ struct Pass {
 
   /// After the first step, consecutive lanes take consecutive rows of Y.
   constexpr int row(const Task<T>& task) const { return radices[0].remainder(task.lane); }
-  constexpr int part(const Task<T>& task) const { return radices[0].quotient(task.lane); }
+  constexpr int column(const Task<T>& task) const { return radices[0].quotient(task.lane); }
 
   constexpr const Complex<T>* twiddles_of(int row) const { return twiddles + row * lanes[0]; }
   constexpr const Complex<T>* middle_twiddles() const { return twiddles_of(radices[0].value()); }
@@ -191,25 +186,25 @@ struct Pass {
   template <int N>
   __device__ __forceinline__ void go_on(const Task<T>& task, Complex<T> (&v)[N], bool has_turned) const {
     const int step = radices[2].value();
-    Complex<T>* const cells = task.exchange + row(task) * row_pitch() + part(task);
+    Complex<T>* const cells = task.exchange + row(task) * row_pitch() + column(task);
     transform(cells, step, v);
-    pass_on(v, (has_turned ? twiddles_of(row(task)) : middle_twiddles()) + part(task), step, cells, step);
+    pass_on(v, (has_turned ? twiddles_of(row(task)) : middle_twiddles()) + column(task), step, cells, step);
   }
 
   template <int N>
   __device__ __forceinline__ void turn(const Task<T>& task, Complex<T> (&v)[N]) const {
-    Complex<T>* const cells = task.exchange + row(task) * row_pitch() + part(task) * N;
+    Complex<T>* const cells = task.exchange + row(task) * row_pitch() + column(task) * N;
     const T* const weights = spectrum + task.offset(to) + task.lane * to.pitches[0];
     transform(cells, 1, v);
     CUNUFFT_UNROLL
     for (int q = 0; q < N; ++q) v[q] = conj(v[q]) * weights[q * lanes[2] * to.pitches[0]];
     small_dft(v);
-    pass_on(v, has_middle() ? middle_twiddles() + part(task) * N : twiddles_of(task.lane), 1, cells, 1);
+    pass_on(v, has_middle() ? middle_twiddles() + column(task) * N : twiddles_of(task.lane), 1, cells, 1);
   }
 
   template <int N>
   __device__ __forceinline__ void end(const Task<T>& task, Complex<T> (&v)[N], bool has_turned) const {
-    transform(task.exchange + (has_turned ? task.lane : row(task) * row_pitch() + part(task) * N),
+    transform(task.exchange + (has_turned ? task.lane : row(task) * row_pitch() + column(task) * N),
               has_turned ? row_pitch() : 1, v);
     const int step = has_turned ? lanes[0] : lanes[2];
     weigh(to, task, step, v);

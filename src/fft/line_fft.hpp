@@ -1,6 +1,6 @@
 // An FFT along one axis that reads and writes only a band of frequencies, wherever that is stored. cuFFT can
-// skip lines only on one axis, and never a part of a line. These passes skip both on every axis, and take the
-// padding, the deconvolution and a convolution's product in their stride.
+// skip lines only on one axis, and never cells within a line. These passes skip both on every axis, and take
+// the padding, the deconvolution and a convolution's product in their stride.
 #pragma once
 
 #include <utility>

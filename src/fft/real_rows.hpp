@@ -10,7 +10,7 @@
 // exp(+-s i k y) along the other axes; a sine has the factor -+s i with each.
 #pragma once
 
-#include "fft/deconvolution.hpp"
+#include "fft/multiplier.hpp"
 
 namespace cunufft {
 

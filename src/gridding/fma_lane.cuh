@@ -5,15 +5,15 @@
 
 namespace cunufft {
 
-/// A lane holds one x in all of its warp's planes, so a warp has 32 / W::x teams. In 3D they split the
+/// A lane holds one x in all of its warp's planes, so a warp has 32 / W::x crews. In 3D they split the
 /// rows along y. Below 3D each holds the same cells, and they take points in turn.
 template <class W>
 struct FmaLane {
   using T = typename W::Real;
-  static constexpr int teams = warp_size / W::x;
-  static constexpr int slots = W::planes, rows = W::dim == 3 ? W::y / teams : 1;
+  static constexpr int crews = warp_size / W::x;
+  static constexpr int slots = W::planes, rows = W::dim == 3 ? W::y / crews : 1;
   static constexpr int columns = 1, slot_step = 1;
-  static constexpr int points_at_once = W::dim == 3 ? 1 : teams;
+  static constexpr int points_at_once = W::dim == 3 ? 1 : crews;
 
   __device__ static int x(int) { return lane_id() % W::x; }
   __device__ static int y(int j) { return lane_id() / W::x * rows + j; }

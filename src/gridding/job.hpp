@@ -1,13 +1,42 @@
 // What a spreading or interpolating kernel is given.
 #pragma once
 
-#include "device/complex.hpp"
+#include <variant>
+
 #include "gridding/settings.hpp"
 #include "kernel/kernel.hpp"
 #include "points/point_set.hpp"
 
 namespace cunufft {
 
+/// A hash table of sums in double, for the 128-byte lines of the grid where points crowd. It is all zeros
+/// between launches. See spread/side_sums.cuh.
+struct SideSums {
+  static constexpr int line_bytes = 128, sums_in_line = line_bytes / sizeof(float);
+  static constexpr int bytes_for_line = (1 + sums_in_line) * sizeof(double);
+
+  unsigned long long* addresses = nullptr;
+  double* sums = nullptr;
+  uint32_t lines = 0;
+};
+
+/// One launch's data, of the settings' element.
+struct GriddingArrays {
+  const std::variant<KernelWeights<float>, KernelWeights<double>>& weights;
+  PointsView points;
+  Batch batch;
+  void* values;  ///< By transform, `value_pitch` apart, and then in the caller's order.
+  int value_pitch;
+  void* cells;  ///< By transform. Spreading adds to them.
+  const void* factors;
+  bool conjugates_factors;
+  SideSums side_sums;
+};
+
+/// Queues one scheme's kernels.
+using Launcher = void(const Executor&, const GriddingSettings&, const GriddingArrays&);
+
+/// The same data with its types, as a kernel's argument.
 template <class V, Direction direction>
 struct Job {
   using T = RealOf<V>;
@@ -16,13 +45,14 @@ struct Job {
 
   KernelWeights<T> weights;
   PointsView points;
-  Factors<T> factors;
-  Value* values;  ///< By transform, then in the caller's order.
-  Cell* cells;    ///< By transform. Spreading adds to them.
-  Extents grid;
   Batch batch;
-  int64_t cell_count = volume(grid);
-  int value_pitch = batch.value_pitch();
+  Value* values;
+  int value_pitch;
+  Cell* cells;
+  Factors<T> factors;
+  SideSums side_sums;
+  GridView grid;
+  int64_t cell_count = volume(grid.extents);
 
   CUNUFFT_HOST_DEVICE Value* values_of(int transform) const {
     return values + int64_t{transform} * value_pitch;
@@ -32,8 +62,8 @@ struct Job {
   CUNUFFT_HOST_DEVICE V with_factor(int i, V value) const {
     if constexpr (is_complex<V>) {
       if (factors.values == nullptr) return value;
-      return value *
-             factors[direction == Direction::spread && factors.in_callers_order ? points.index(i) : i];
+      const bool by_caller = direction == Direction::spread && points.origins != nullptr;
+      return value * factors[by_caller ? points.unshuffled(points.index(i)) : i];
     } else {
       return value;
     }
@@ -41,7 +71,7 @@ struct Job {
 
   /// The i-th stored point's strength.
   CUNUFFT_HOST_DEVICE V strength(int i, int transform) const {
-    return with_factor(i, load(values_of(transform) + points.index(i)));
+    return with_factor(i, load(values_of(transform) + points.unshuffled(points.index(i))));
   }
 
   CUNUFFT_HOST_DEVICE void set_result(int i, int transform, V value) const {
@@ -49,7 +79,7 @@ struct Job {
   }
 
   CUNUFFT_HOST_DEVICE Placement<T> placement(int axis, PhaseWords phase) const {
-    return place<T>(phase, grid[axis]);
+    return grid.place<T>(axis, phase);
   }
 };
 
@@ -57,5 +87,21 @@ template <class V>
 using SpreadJob = Job<V, Direction::spread>;
 template <class V>
 using InterpJob = Job<V, Direction::interpolate>;
+
+template <Direction direction, class F>
+void with_job(const GriddingSettings& settings, const GriddingArrays& arrays, F f) {
+  with_element(settings.element, [&]<class V>(V) {
+    using T = RealOf<V>;
+    f(Job<V, direction>{std::get<KernelWeights<T>>(arrays.weights),
+                        arrays.points,
+                        arrays.batch,
+                        static_cast<V*>(arrays.values),
+                        arrays.value_pitch,
+                        static_cast<V*>(arrays.cells),
+                        {arrays.factors, arrays.conjugates_factors},
+                        arrays.side_sums,
+                        settings.binning.grid});
+  });
+}
 
 }  // namespace cunufft

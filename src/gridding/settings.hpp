@@ -4,6 +4,7 @@
 #include <cunufft.h>
 
 #include "device/complex.hpp"
+#include "device/dispatch.hpp"
 #include "kernel/shape.hpp"
 #include "points/bins.hpp"
 
@@ -32,41 +33,68 @@ struct Element {
   bool operator==(const Element&) const = default;
 };
 
+/// Calls f with a zero of the element's type.
+template <class F>
+void with_element(Element element, F f) {
+  with_precision(element.is_double, [&]<class T>(T) { element.is_real ? f(T{}) : f(Complex<T>{}); });
+}
+
 template <class V>
 inline constexpr Element element_of = {std::is_same_v<RealOf<V>, double>, !is_complex<V>};
 
+/// The widths at which interpolation can give each point a thread. Each costs code, so they are for the usual
+/// tolerances.
+struct StencilWidths {
+  int narrowest, widest;
+
+  constexpr StencilWidths(bool is_double, int dim)
+      : narrowest(is_double ? 5 : 3),
+        widest(!is_double || dim == 2 ? 8
+               : dim == 1             ? max_width
+                                      : 0) {}
+  constexpr bool contain(int width) const { return narrowest <= width && width <= widest; }
+};
+
+/// The most warps in a block that works on a tile. A thread for each point in 1D needs few registers.
+inline constexpr int max_tile_warps = 16, max_line_tile_warps = 32;
+
+/// The warps in a block of teams that work on the grid itself.
+inline constexpr int global_team_warps = 4;
+
 struct GriddingSettings {
-  Method method = Method::global_memory;
+  int scheme = -1;  ///< An index into the planner's schemes().
+  Element element;
   int dim = 0;
   KernelShape kernel;
-  Extents grid = {1, 1, 1};
   std::array<bool, 3> wide = {};  ///< The axes whose phases need 64 bits.
-
-  int sets = 1;  ///< See Binning.
+  Binning binning;
 
   /// Whether the points are stored as the settings of the opposite direction ask, which these then suit.
   bool follows = false;
-  bool sorted = false;
-  Extents bin = {1, 1, 1};
-  int groups = 1;      ///< See Binning.
-  bool tiled = false;  ///< Likewise.
-  int share = 0;       ///< SM and RW: the points that one block takes.
+  int slice = 1;  ///< The points that one block takes.
+  int warps = 1;  ///< In a block, or for RW in one window.
 
-  int window = -1;  ///< RW: an index into window_shapes.
-  int warps = 1;    ///< RW: the warps that share one window.
-  int staged = 0;   ///< RW: the points whose weights are in shared memory at once.
+  int window = -1;         ///< RW: an index into window_shapes.
+  int staged = 0;          ///< RW: the points whose weights are in shared memory at once.
+  int shared_percent = 0;  ///< RW: see LaunchShape.
 
-  Binning binning() const { return {grid, bin, groups, tiled, method == Method::shared_memory, sets}; }
+  // Spreading: see spread/side_sums.cuh. With a limit of 0, all goes straight to the grid.
+  int crowd_limit = 0, side_lines = 0;
 
-  /// The 32-bit words of a sorted point: its index and its phases.
-  int point_words() const { return 1 + dim + wide[0] + wide[1] + wide[2]; }
+  const Extents& cells() const { return binning.grid.extents; }
 
-  /// SM: the cells that the points of one bin can touch.
+  /// The 32-bit words of a stored point: its index and its phases.
+  int point_words() const { return binning.is_sorted() + dim + wide[0] + wide[1] + wide[2]; }
+
+  /// The cells that the points of one bin can touch. SM holds them in shared memory.
   Extents tile() const {
     Extents cells = {1, 1, 1};
-    for (int axis = 0; axis < dim; ++axis) cells[axis] = bin[axis] + kernel.width - 1;
+    for (int axis = 0; axis < dim; ++axis) cells[axis] = binning.bin[axis] + kernel.width - 1;
     return cells;
   }
+
+  /// SM: the tile, after a word for the block to agree on.
+  double tile_bytes() const { return 16 + real_volume(tile()) * element.bytes(); }
 };
 
 }  // namespace cunufft

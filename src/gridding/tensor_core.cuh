@@ -1,5 +1,5 @@
-// D += A B on tensor cores, for A of 16 x 4 depth and B of 4 depth x 8. With g = lane / 4, t = lane % 4
-// and h < depth, a lane holds:
+// D += A B on tensor cores, for A of 16 x 4 inner and B of 4 inner x 8. With g = lane / 4, t = lane % 4
+// and h < inner, a lane holds:
 //
 //   a[2 h + e] = A[g + 8 e][t + 4 h]      b[h] = B[t + 4 h][g]      d[2 e + i] = D[g + 8 e][2 t + i]
 //
@@ -61,12 +61,12 @@ __device__ inline uint32_t round_to_bf16_pair(float first, float second) {
 /// Tensor cores ignore the low 13 bits of a TF32 operand.
 inline constexpr uint32_t tf32_bits = 0xffffe000, tf32_half_step = 0x1000;
 
-template <class T, Arithmetic arithmetic>
+template <class T>
 struct TensorCore;
 
 template <>
-struct TensorCore<double, Arithmetic::tensor> {
-  static constexpr int depth = 1;
+struct TensorCore<double> {
+  static constexpr int inner = 1;
   using Element = double;
 
   __device__ static void hold(Element& e, double v) { e = v; }
@@ -79,11 +79,11 @@ struct TensorCore<double, Arithmetic::tensor> {
 };
 
 /// With v = head + tail and head in TF32, a b = a.head b.head + (a b.tail + a.tail b.head). The bracket is
-/// 2^-11 of the whole, so BF16 serves for it, and both of its terms fit in one product of twice the depth.
+/// 2^-11 of the whole, so BF16 serves for it, and both of its terms fit in one product of twice the inner.
 /// BF16 has the range of float, so nothing needs scaling.
 template <>
-struct TensorCore<float, Arithmetic::tensor> {
-  static constexpr int depth = 2;
+struct TensorCore<float> {
+  static constexpr int inner = 2;
   struct Element {
     uint32_t head, pair;
   };
@@ -104,24 +104,8 @@ struct TensorCore<float, Arithmetic::tensor> {
   }
 };
 
-template <>
-struct TensorCore<float, Arithmetic::coarse_tensor> {
-  static constexpr int depth = 2;
-  using Element = uint32_t;
-
-  __device__ static void hold(Element& e, float v) { e = __float_as_uint(v); }
-  __device__ static float held(Element e) { return __uint_as_float(e); }
-
-  /// Rounds by a multiplication that is half a step on average. Unlike an integer addition it keeps NaN.
-  __device__ static Element left(float v) { return __float_as_uint(v * (1 + 0x1.715476p-12F)); }
-  __device__ static Element right(float v) { return left(v); }
-  __device__ static void multiply_add(float (&d)[4], const Element (&a)[4], const Element (&b)[2]) {
-    ptx::mma_tf32(d, a, b);
-  }
-};
-
-/// How a window's rows are dealt to the lanes of a warp for tensor cores: in tiles of 8, of which a lane
-/// has row g. A tile is 8 values of y in one plane, or in 2D 8 planes.
+/// How a window's rows are dealt to the lanes of a warp for tensor cores: in strips of 8, of which a lane
+/// has row g. A strip is 8 values of y in one plane, or in 2D 8 planes.
 template <class W>
 struct TensorLane {
   using T = typename W::Real;

@@ -1,9 +1,8 @@
-// What SM spreading and interpolation share: a block takes an equal share of the sorted points, and
-// holds the padded tile of one bin at a time in shared memory.
+// What SM spreading and interpolation share: a block takes an equal slice of the sorted points, and holds the
+// tile of one bin at a time in shared memory.
 #pragma once
 
-#include "device/launch.cuh"
-#include "gridding/stencil.hpp"
+#include "gridding/team.cuh"
 
 namespace cunufft {
 
@@ -11,95 +10,84 @@ struct Tiling {
   std::array<Divisor, 3> bin;
   Extents tile;
   Divisor row, plane;  ///< The tile's pitches.
-  int share;
+  int slice;
   bool single_bin;
 
   explicit Tiling(const GriddingSettings& settings)
-      : bin{Divisor(settings.bin[0]), Divisor(settings.bin[1]), Divisor(settings.bin[2])},
+      : bin{Divisor(settings.binning.bin[0]), Divisor(settings.binning.bin[1]),
+            Divisor(settings.binning.bin[2])},
         tile(settings.tile()),
         row(tile[0]),
         plane(tile[0] * tile[1]),
-        share(settings.share),
-        single_bin(!settings.sorted) {}
+        slice(settings.slice),
+        single_bin(!settings.binning.is_sorted()) {}
 
-  __device__ Slice slice_of(const Batch& batch) const {
-    return batch.slice(static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y), share);
+  static LaunchShape launch_shape(const GriddingSettings& settings, const Batch& batch) {
+    return block_for_slice(settings, batch, static_cast<int>(settings.tile_bytes()));
   }
 
-  /// Calls f(origin, first, end) for each of the slice's subproblems: its points that share a bin.
+  template <class V>
+  __device__ static V* cells() {
+    return reinterpret_cast<V*>(shared_memory<int4>() + 1);
+  }
+
+  /// Calls f(subproblem, the tile's view) for each run of the block's points that share a bin. f must have a
+  /// barrier.
   template <int Dim, class Job, class F>
-  __device__ void for_each_subproblem(const Job& job, const Slice& slice, F f) const {
-    int first = slice.first;
-    const int last = first + max(slice.count, 0);
-    while (first < last) {
-      const Extents origin = origin_of<Dim>(job, first);
-      const auto is_inside = [&](int i) { return is_in<Dim>(job, first + i, origin); };
-      const int count = last - first;
-      const int end = single_bin || is_inside(count - 1) ? last : first + 1 + last_that(count, is_inside);
-      f(origin, first, end);
-      first = end;
+  __device__ void for_each_subproblem(const Job& job, F f) const {
+    Slice rest = slice_of_block(job.batch, slice);
+    while (rest.count > 0) {
+      const Extents corner = corner_of<Dim>(job, rest.first);
+      const int count = single_bin ? rest.count : leading_in<Dim>(job, rest, corner);
+      const Extents& origin = job.grid.origin;
+      f(Slice{rest.transform, rest.first, count},
+        GridView{
+            job.grid.period, {origin[0] + corner[0], origin[1] + corner[1], origin[2] + corner[2]}, tile});
+      rest = {rest.transform, rest.first + count, rest.count - count};
     }
   }
 
-  /// Calls f(offset in the tile, offset in the grid) for this thread's cells of the tile.
-  template <int Dim, class F>
-  __device__ void for_each_cell(const Extents& grid, const Extents& origin, F f) const {
-    for (int i = static_cast<int>(threadIdx.x); i < volume(tile); i += static_cast<int>(blockDim.x)) {
+  /// Calls f(offset in the tile, offset in the grid) for the tile's cells. `Lanes` adjacent threads get each.
+  template <int Dim, int Lanes = 1, class F>
+  __device__ void for_each_cell(const GridView& grid, const GridView& view, F f) const {
+    for (auto i = static_cast<int>(threadIdx.x / Lanes); i < volume(tile);
+         i += static_cast<int>(blockDim.x / Lanes)) {
       const int at[3] = {row.remainder(i), row.quotient(plane.remainder(i)), plane.quotient(i)};
       int64_t offset = 0;
 #pragma unroll
       for (int axis = Dim - 1; axis >= 0; --axis) {
-        int cell = origin[axis] + at[axis];
-        if (cell >= grid[axis]) cell %= grid[axis];
-        offset = offset * grid[axis] + cell;
+        int cell = view.origin[axis] - grid.origin[axis] + at[axis];
+        while (cell >= grid.extents[axis]) cell -= grid.extents[axis];
+        offset = offset * grid.extents[axis] + cell;
       }
       f(i, offset);
     }
   }
 
-  /// Calls use(i, fetch(i)) for this thread's points. In 1D there is so little to do for each that
-  /// several must be fetched at once to hide the latency.
-  template <int Dim, class Fetch, class Use>
-  __device__ static void for_each_point(int first, int end, Fetch fetch, Use use) {
-    constexpr unsigned items = Dim == 1 ? 4 : 1;
-    const auto last = static_cast<unsigned>(end - 1);
-    for (unsigned base = first + threadIdx.x; base <= last; base += items * blockDim.x) {
-      decltype(fetch(0)) fetched[items];
-#pragma unroll
-      for (unsigned k = 0; k < items; ++k)
-        fetched[k] = fetch(static_cast<int>(min(base + k * blockDim.x, last)));
-#pragma unroll
-      for (unsigned k = 0; k < items; ++k) {
-        if (base + k * blockDim.x <= last) use(static_cast<int>(base + k * blockDim.x), fetched[k]);
-      }
-    }
-  }
-
-  static constexpr int max_threads = 1024;
-
-  /// A large tile leaves room for few blocks, so they need more threads.
-  template <class V, Direction direction>
-  LaunchShape launch_shape(const Job<V, direction>& job) const {
-    const int bytes = static_cast<int>(volume(tile) * sizeof(V));
-    const int threads = std::clamp(static_cast<int>(std::bit_floor(bytes / 48U)), 256, max_threads);
-    return {dim3(job.batch.columns(share), job.batch.rows()), dim3(threads), bytes};
-  }
-
  private:
   template <int Dim, class Job>
-  __device__ Extents origin_of(const Job& job, int i) const {
-    Extents origin = {};
+  __device__ Extents corner_of(const Job& job, int i) const {
+    Extents corner = {};
 #pragma unroll
-    for (int axis = 0; axis < Dim; ++axis) {
-      origin[axis] = bin[axis].floor(job.placement(axis, job.points.phase(axis, i)).first);
-    }
-    return origin;
+    for (int axis = 0; axis < Dim; ++axis)
+      corner[axis] = bin[axis].floor(job.placement(axis, job.points.phase(axis, i)).first);
+    return corner;
   }
 
+  /// How many of the slice's points are in the bin before one is not.
   template <int Dim, class Job>
-  __device__ bool is_in(const Job& job, int i, const Extents& origin) const {
-    const Extents own = origin_of<Dim>(job, i);
-    return own[0] == origin[0] && own[1] == origin[1] && own[2] == origin[2];
+  __device__ int leading_in(const Job& job, const Slice& points, const Extents& corner) const {
+    int& least = *shared_memory<int>();
+    if (threadIdx.x == 0) least = points.count;
+    __syncthreads();
+    auto i = threadIdx.x;
+    for (; i < static_cast<unsigned>(points.count); i += blockDim.x) {
+      const Extents own = corner_of<Dim>(job, points.first + static_cast<int>(i));
+      if (own[0] != corner[0] || own[1] != corner[1] || own[2] != corner[2]) break;
+    }
+    atomicMin(&least, static_cast<int>(min(i, static_cast<unsigned>(points.count))));
+    __syncthreads();
+    return least;
   }
 };
 

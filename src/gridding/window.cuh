@@ -1,6 +1,6 @@
-// What register-window spreading and interpolation share.
+// What register-window spreading and interpolation slice.
 //
-// A block takes an equal share of the sorted points, and holds a window of the grid in registers. A bin
+// A block takes an equal slice of the sorted points, and holds a window of the grid in registers. A bin
 // is as large as it can be while its points touch only cells of one window, and consecutive bins lie
 // along the last axis, so the window slides. Its planes never change registers: plane z lives in slot
 // z mod depth, and a point's weights along that axis are staged rotated to match.
@@ -23,7 +23,6 @@ struct Window {
   using Real = std::conditional_t<shape.element.is_double, double, float>;
   using Value = std::conditional_t<shape.element.is_real, Real, Complex<Real>>;
   static constexpr int parts = part_count<Value>;
-  static constexpr Arithmetic arithmetic = shape.arithmetic;
   static constexpr int dim = shape.dim, x = shape.x, y = shape.y, planes = shape.planes;
   static constexpr int y_offset = shape.y_offset(), z_offset = shape.z_offset();
   static constexpr int transforms = shape.transforms, max_threads = shape.max_warps * transforms * warp_size;
@@ -57,17 +56,15 @@ struct Window {
   }
 };
 
-/// Calls f(Window<index>{}), if that window has this direction and element and uses tensor cores or not.
-template <Direction direction, class V, bool tensor, int Index = 0, class F>
+/// Calls f(Window<index>{}), for a window of this direction, element and arithmetic.
+template <Direction direction, class V, Arithmetic arithmetic, class F>
 void with_window(int index, F f) {
-  if constexpr (Index < std::ssize(window_shapes)) {
-    constexpr WindowShape shape = window_shapes[Index];
+  with_constant_in<0, std::ssize(window_shapes) - 1>(index, [&](auto own) {
+    constexpr WindowShape shape = window_shapes[own];
     if constexpr (shape.direction == direction && shape.element == element_of<V> &&
-                  (shape.arithmetic != Arithmetic::fma) == tensor) {
-      if (index == Index) return f(Window<Index>{});
-    }
-    with_window<direction, V, tensor, Index + 1>(index, f);
-  }
+                  shape.arithmetic == arithmetic)
+      f(Window<own>{});
+  });
 }
 
 /// A window's first cell. z is along the last axis, and `slot` is z mod depth.
@@ -77,11 +74,11 @@ struct alignas(16) Origin {
   __device__ bool same_column(const Origin& other) const { return ((x ^ other.x) | (y ^ other.y)) == 0; }
 };
 
-/// The run-time part of a window's layout.
+/// What is known of a window's layout only at run time.
 struct WindowWalk {
   std::array<Divisor, 3> bin;
   Divisor depth;
-  int share, staged, row_bytes, value_offset;
+  int slice, staged, row_bytes, value_offset;
   LaunchShape launch;
 
   WindowWalk(const GriddingSettings& settings, const Batch& batch)
@@ -89,14 +86,15 @@ struct WindowWalk {
 
  private:
   WindowWalk(const GriddingSettings& s, const WindowShape& shape, const Batch& batch)
-      : bin{Divisor(s.bin[0]), Divisor(s.bin[1]), Divisor(s.bin[2])},
+      : bin{Divisor(s.binning.bin[0]), Divisor(s.binning.bin[1]), Divisor(s.binning.bin[2])},
         depth(shape.planes * s.warps),
-        share(s.share),
+        slice(s.slice),
         staged(s.staged),
         row_bytes(shape.row_bytes(s.warps)),
         value_offset(shape.value_offset(s.warps)),
-        launch{dim3(batch.columns(s.share), ceil_div(batch.rows(), shape.transforms)),
-               dim3(s.warps * shape.transforms * warp_size), s.staged * shape.staged_bytes(s.warps)} {}
+        launch{dim3(batch.columns(s.slice), ceil_div(batch.rows(), shape.transforms)),
+               dim3(s.warps * shape.transforms * warp_size), s.staged * shape.staged_bytes(s.warps),
+               s.shared_percent} {}
 };
 
 /// The points whose weights are in shared memory. WindowShape gives the layout of their rows.
@@ -237,7 +235,7 @@ class Stage {
 };
 
 /// Where a window is, and where in the grid this lane's cells are. They are in the slots Lane::slot(s), at
-/// Lane::y(j) and Lane::x(i) from the origin, and the lane's share of each starts with Lane::part().
+/// Lane::y(j) and Lane::x(i) from the origin, and what the lane holds of each starts with Lane::part().
 template <class W, class Lane>
 class Cursor {
  public:
@@ -298,15 +296,15 @@ class Cursor {
 /// A slice of shared points follows from the block's index and takes no registers. One that may have come
 /// from memory takes a dozen, which most windows cannot spare, so each kernel is compiled both ways.
 template <class W, bool own_points>
-struct Share : Slice {
+struct BlockSlice : Slice {
   static_assert(!own_points || W::transforms == 1, "Transforms that share weights share points");
 
   int transforms;
 
-  __device__ Share(const WindowWalk& walk, const Batch& batch)
-      : Slice(own_points ? batch.own_slice(static_cast<int>(blockIdx.x), walk.share)
+  __device__ BlockSlice(const WindowWalk& walk, const Batch& batch)
+      : Slice(own_points ? batch.own_slice(static_cast<int>(blockIdx.x), walk.slice)
                          : batch.shared_slice(static_cast<int>(blockIdx.x),
-                                              static_cast<int>(blockIdx.y) * W::transforms, walk.share)),
+                                              static_cast<int>(blockIdx.y) * W::transforms, walk.slice)),
         transforms(batch.transforms) {}
 
   __device__ bool is_empty() const { return own_points && count <= 0; }

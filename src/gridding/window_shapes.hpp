@@ -8,9 +8,8 @@
 namespace cunufft {
 
 enum class Arithmetic {
-  fma,           ///< Any GPU.
-  tensor,        ///< FP64, or in single precision a TF32 product and a BF16 correction: about 20 bits.
-  coarse_tensor  ///< One TF32 product: about 11 bits.
+  fma,     ///< Any GPU.
+  tensor,  ///< FP64, or in single precision a TF32 product and a BF16 correction: about 20 bits.
 };
 
 /// A window is `x` by `y` cells across, and slides along the last axis. Each warp holds `planes` of its
@@ -81,8 +80,6 @@ inline constexpr auto window_shapes = [] {
       {spread, c32, tensor, 3, 12, 8, 8, 1},
       {spread, c32, tensor, 3, 16, 8, 8, 1},
       {spread, c32, tensor, 3, 16, 16, 4, 4},
-      {spread, c32, coarse_tensor, 3, 8, 8, 8, 1},
-      {spread, c32, coarse_tensor, 3, 16, 8, 8, 1},
       {spread, c64, fma, 1, 16, 1, 1, 1},
       {spread, c64, fma, 2, 16, 1, 8, 2},
       {spread, c64, fma, 3, 8, 8, 8, 1},
@@ -97,7 +94,6 @@ inline constexpr auto window_shapes = [] {
       {spread, c32, tensor, 2, 16, 1, 16, 1, shared_transforms},
       {spread, c32, tensor, 3, 8, 8, 8, 1, shared_transforms},
       {spread, c32, tensor, 3, 16, 8, 8, 1, shared_transforms},
-      {spread, c32, coarse_tensor, 3, 16, 8, 8, 1, shared_transforms},
       {spread, c64, tensor, 2, 16, 1, 16, 1, shared_transforms},
 
       {interpolate, c32, fma, 1, 16, 1, 1, 1},
@@ -109,8 +105,6 @@ inline constexpr auto window_shapes = [] {
       {interpolate, c32, tensor, 3, 8, 8, 8, 1},
       {interpolate, c32, tensor, 3, 16, 8, 4, 4},
       {interpolate, c32, tensor, 3, 16, 16, 2, 8},
-      {interpolate, c32, coarse_tensor, 3, 8, 8, 8, 1},
-      {interpolate, c32, coarse_tensor, 3, 16, 8, 8, 1},
       {interpolate, c64, fma, 1, 16, 1, 1, 1},
       {interpolate, c64, fma, 2, 16, 1, 8, 2},
       {interpolate, c64, fma, 3, 8, 8, 8, 1},
@@ -124,8 +118,6 @@ inline constexpr auto window_shapes = [] {
       {interpolate, c64, tensor, 3, 16, 16, 4, 4},
       {interpolate, c32, tensor, 2, 16, 1, 16, 1, shared_transforms},
       {interpolate, c32, tensor, 3, 8, 8, 8, 1, shared_transforms},
-      {interpolate, c32, coarse_tensor, 3, 8, 8, 8, 1, shared_transforms},
-      {interpolate, c32, coarse_tensor, 3, 16, 8, 8, 1, shared_transforms},
       {interpolate, c64, tensor, 2, 16, 1, 16, 1, shared_transforms},
 
       {spread, r32, fma, 1, 16, 1, 1, 1},
@@ -136,7 +128,6 @@ inline constexpr auto window_shapes = [] {
       {spread, r32, tensor, 2, 32, 1, 16, 1},
       {spread, r32, tensor, 3, 16, 8, 8, 1},
       {spread, r32, tensor, 3, 16, 16, 4, 4},
-      {spread, r32, coarse_tensor, 3, 16, 8, 8, 1},
       {spread, r64, fma, 1, 16, 1, 1, 1},
       {spread, r64, fma, 2, 16, 1, 8, 2},
       {spread, r64, fma, 3, 16, 16, 4, 4},
@@ -149,7 +140,6 @@ inline constexpr auto window_shapes = [] {
       {interpolate, r32, tensor, 2, 16, 1, 16, 1},
       {interpolate, r32, tensor, 3, 16, 8, 8, 1},
       {interpolate, r32, tensor, 3, 16, 16, 4, 4},
-      {interpolate, r32, coarse_tensor, 3, 16, 8, 8, 1},
       {interpolate, r64, fma, 2, 16, 1, 8, 2},
       {interpolate, r64, fma, 3, 16, 16, 4, 4},
       {interpolate, r64, tensor, 2, 24, 1, 16, 1},

@@ -1,30 +1,28 @@
-// GM and GM-sort: a thread for each point reads the grid through the caches.
+// GM and GM-sort: a thread or a team for each point reads the grid through the caches.
 #include <cuda_pipeline_primitives.h>
 
-#include "device/launch.cuh"
-#include "device/warp.cuh"
-#include "gridding/stencil.hpp"
+#include "gridding/team.cuh"
 #include "interp/interp.hpp"
+#include "interp/stencil.cuh"
 
 namespace cunufft {
 namespace {
 
+/// `lookahead` is about two waves of blocks.
 template <class Stencil, class V>
-struct InterpolatePoint {
-  InterpJob<V> job;
-  unsigned lookahead;  ///< About two waves of blocks.
-
-  CUNUFFT_HOST_DEVICE void operator()(int column, int row) const {
-    const auto [transform, i, count] = job.batch.slice(column, row, 1);
-    if (count <= 0) return;
-    // One warp prefetches for its block, a lane for each sector.
-    if (const int lane = column % loop_threads; Stencil::dim > 1 && lane < warp_size)
-      job.points.template prefetch<Stencil::dim>(i + lookahead + lane * (loop_threads / warp_size - 1));
-    const int index = job.points.index(i);
-    const Stencil stencil(job, job.points.template phases<Stencil::dim>(i), job.grid);
-    store(job.values_of(transform) + index, job.with_factor(i, stencil.interpolate(job.cells_of(transform))));
-  }
-};
+__global__ __launch_bounds__(loop_threads) void interp_threads_kernel(
+    const __grid_constant__ InterpJob<V> job, unsigned lookahead) {
+  const Slice slice = slice_of_block(job.batch, loop_threads);
+  const auto own = static_cast<int>(threadIdx.x), i = slice.first + own;
+  if (own >= slice.count) return;
+  // One warp prefetches for its block, a lane for each sector.
+  if (Stencil::dim > 1 && own < warp_size)
+    job.points.template prefetch<Stencil::dim>(i + lookahead + own * (loop_threads / warp_size - 1));
+  const int index = job.points.index(i);
+  const Stencil stencil(job.weights, job.grid, job.points.template phases<Stencil::dim>(i));
+  store(job.values_of(slice.transform) + index,
+        job.with_factor(i, stencil.interpolate(job.cells_of(slice.transform))));
+}
 
 constexpr int row_threads = 128;
 
@@ -32,26 +30,25 @@ constexpr int row_threads = 128;
 /// cells to shared memory with adjacent lanes on adjacent cells.
 template <class Stencil, class V>
 __global__ __launch_bounds__(row_threads) void interp_rows_kernel(const __grid_constant__ InterpJob<V> job) {
-  constexpr int length = Stencil::capacity;
+  constexpr int length = Stencil::width;
   __shared__ __align__(16) V rows[row_threads][length | 1];
-  const Slice slice =
-      job.batch.slice(static_cast<int>(blockIdx.x), static_cast<int>(blockIdx.y), row_threads);
+  const Slice slice = slice_of_block(job.batch, row_threads);
   if (slice.count <= 0) return;
   const int own = static_cast<int>(threadIdx.x), point = slice.first + min(own, slice.count - 1);
   const auto phases = job.points.template phases<1>(point);
   const int first = job.placement(0, phases[0]).first;
   const V* const cells = job.cells_of(slice.transform);
-  const Stencil stencil(job, phases, job.grid);
+  const Stencil stencil(job.weights, job.grid, phases);
 
   // Points that came in order share their cells in L1.
   V result;
-  if (__all_sync(all_lanes, abs(first - __shfl_sync(all_lanes, first, 0)) < length * warp_size)) {
+  if (__all_sync(all_lanes, abs(first - from_lane(0, first)) < length * warp_size)) {
     result = stencil.interpolate(cells);
   } else {
 #pragma unroll
     for (int round = 0; round < length; ++round) {
       const int i = round * warp_size + lane_id(), lane = i / length, k = i % length;
-      const int cell = wrap(__shfl_sync(all_lanes, first, lane) + k, job.grid[0]);
+      const int cell = wrap(from_lane(lane, first) + k, job.grid.extents[0]);
       __pipeline_memcpy_async(&rows[own - lane_id() + lane][k], cells + cell, sizeof(V));
     }
     __pipeline_commit();
@@ -62,25 +59,41 @@ __global__ __launch_bounds__(row_threads) void interp_rows_kernel(const __grid_c
   if (own < slice.count) job.set_result(point, slice.transform, result);
 }
 
-}  // namespace
-
-template <class V>
-void interp_global(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
-  with_stencil<V, 3>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
-    if constexpr (Stencil::dim == 1) {
-      if (!settings.sorted && !executor.on_host() && job.grid[0] >= max_width) {
-        return launch(executor, interp_rows_kernel<Stencil, V>,
-                      {dim3(job.batch.columns(row_threads), job.batch.rows()), row_threads}, job);
-      }
-    }
-    for_each(executor, job.batch.columns(1), job.batch.rows(),
-             InterpolatePoint<Stencil, V>{job, 2048U * executor.properties().multiprocessors});
-  });
+template <class Team, class V>
+__global__ __launch_bounds__(global_team_warps* warp_size) void interp_teams_kernel(
+    const __grid_constant__ InterpJob<V> job, int slice_size) {
+  const Slice slice = slice_of_block(job.batch, slice_size);
+  if (slice.count > 0) Team(job).interpolate(slice, job.grid, job.cells_of(slice.transform));
 }
 
-template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<Complex<float>>&);
-template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<Complex<double>>&);
-template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<float>&);
-template void interp_global(const Executor&, const GriddingSettings&, const InterpJob<double>&);
+}  // namespace
+
+void interp_global_threads(const Executor& executor, const GriddingSettings& settings,
+                           const GriddingArrays& arrays) {
+  with_stencil(settings, arrays,
+               [&]<class V, class Stencil>(const InterpJob<V>& job, std::type_identity<Stencil>) {
+                 launch(executor, interp_threads_kernel<Stencil, V>,
+                        {dim3(job.batch.columns(loop_threads), job.batch.rows()), loop_threads}, job,
+                        2048U * executor.properties().multiprocessors);
+               });
+}
+
+void interp_global_rows(const Executor& executor, const GriddingSettings& settings,
+                        const GriddingArrays& arrays) {
+  with_stencil<1>(settings, arrays,
+                  [&]<class V, class Stencil>(const InterpJob<V>& job, std::type_identity<Stencil>) {
+                    launch(executor, interp_rows_kernel<Stencil, V>,
+                           {dim3(job.batch.columns(row_threads), job.batch.rows()), row_threads}, job);
+                  });
+}
+
+void interp_global_teams(const Executor& executor, const GriddingSettings& settings,
+                         const GriddingArrays& arrays) {
+  with_team<Direction::interpolate>(
+      settings, arrays, [&]<class V, class Team>(const InterpJob<V>& job, std::type_identity<Team>) {
+        launch(executor, interp_teams_kernel<Team, V>, block_for_slice(settings, job.batch), job,
+               settings.slice);
+      });
+}
 
 }  // namespace cunufft

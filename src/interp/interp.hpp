@@ -5,17 +5,7 @@
 
 namespace cunufft {
 
-template <class V>
-void interp_global(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job);
-
-template <class V>
-void interp_shared(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job);
-
-template <class V>
-void interp_window_fma(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job);
-
-template <class V>
-void interp_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const InterpJob<V>& job);
+Launcher interp_on_host, interp_global_threads, interp_global_rows, interp_global_teams,
+    interp_shared_threads, interp_shared_teams, interp_window_fma, interp_window_tensor;
 
 }  // namespace cunufft

@@ -1,45 +1,81 @@
 // SM: a block copies a subproblem's tile to shared memory, and interpolates its points from there.
+#include <cuda_pipeline_primitives.h>
+
 #include "gridding/tile.cuh"
 #include "interp/interp.hpp"
+#include "interp/stencil.cuh"
 
 namespace cunufft {
 namespace {
 
-template <class Stencil, class V>
-__global__ __launch_bounds__(Tiling::max_threads) void interp_shared_kernel(
-    const __grid_constant__ InterpJob<V> job, const __grid_constant__ Tiling tiling) {
-  constexpr int dim = Stencil::dim;
-  const Slice slice = tiling.slice_of(job.batch);
-  const int transform = slice.transform;
-  auto* const tile = shared_memory<V>();
-  tiling.for_each_subproblem<dim>(job, slice, [&](const Extents& origin, int first, int end) {
-    tiling.for_each_cell<dim>(job.grid, origin, [&](int cell, int64_t in_grid) {
-      store(tile + cell, load(job.cells_of(transform) + in_grid));
+/// Calls interpolate(subproblem, the tile's view, its cells) for each of the block's subproblems.
+template <int Dim, class V, class F>
+__device__ void for_each_tile(const InterpJob<V>& job, const Tiling& tiling, F interpolate) {
+  V* const tile = Tiling::cells<V>();
+  tiling.for_each_subproblem<Dim>(job, [&](const Slice& points, const GridView& view) {
+    tiling.for_each_cell<Dim>(job.grid, view, [&](int cell, int64_t in_grid) {
+      __pipeline_memcpy_async(tile + cell, job.cells_of(points.transform) + in_grid, sizeof(V));
     });
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
     __syncthreads();
+    interpolate(points, view, tile);
+    __syncthreads();
+  });
+}
 
-    Tiling::for_each_point<dim>(
-        first, end, [&](int i) { return job.points.template phases<dim>(i); },
-        [&](int i, const std::array<PhaseWords, dim>& phases) {
-          job.set_result(i, transform, Stencil(job, phases, tiling.tile, origin).interpolate(tile));
-        });
-    __syncthreads();
+template <class Stencil, class V>
+__global__ __launch_bounds__(
+    (Stencil::dim == 1 ? max_line_tile_warps : max_tile_warps) *
+    warp_size) void interp_shared_threads_kernel(const __grid_constant__ InterpJob<V> job,
+                                                 const __grid_constant__ Tiling tiling) {
+  constexpr int dim = Stencil::dim;
+  // In 1D there is so little to do for each point that several must be fetched at once to hide the latency.
+  constexpr unsigned items = dim == 1 ? 4 : 1;
+  for_each_tile<dim>(job, tiling, [&](const Slice& points, const GridView& view, const V* tile) {
+    const auto last = static_cast<unsigned>(points.first + points.count - 1);
+    for (unsigned base = points.first + threadIdx.x; base <= last; base += items * blockDim.x) {
+      std::array<PhaseWords, dim> phases[items];
+#pragma unroll
+      for (unsigned k = 0; k < items; ++k)
+        phases[k] = job.points.template phases<dim>(min(base + k * blockDim.x, last));
+#pragma unroll
+      for (unsigned k = 0; k < items; ++k) {
+        if (const unsigned i = base + k * blockDim.x; i <= last)
+          job.set_result(static_cast<int>(i), points.transform,
+                         Stencil(job.weights, view, phases[k]).interpolate(tile));
+      }
+    }
+  });
+}
+
+template <class Team, class V>
+__global__ __launch_bounds__(max_tile_warps* warp_size) void interp_shared_teams_kernel(
+    const __grid_constant__ InterpJob<V> job, const __grid_constant__ Tiling tiling) {
+  const Team team(job);
+  for_each_tile<Team::dim>(job, tiling, [&](const Slice& points, const GridView& view, const V* tile) {
+    team.interpolate(points, view, tile);
   });
 }
 
 }  // namespace
 
-template <class V>
-void interp_shared(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
-  const Tiling tiling(settings);
-  with_stencil<V, 1>(settings, [&]<class Stencil>(std::type_identity<Stencil>) {
-    launch(executor, interp_shared_kernel<Stencil, V>, tiling.launch_shape(job), job, tiling);
-  });
+void interp_shared_threads(const Executor& executor, const GriddingSettings& settings,
+                           const GriddingArrays& arrays) {
+  with_stencil(settings, arrays,
+               [&]<class V, class Stencil>(const InterpJob<V>& job, std::type_identity<Stencil>) {
+                 launch(executor, interp_shared_threads_kernel<Stencil, V>,
+                        Tiling::launch_shape(settings, job.batch), job, Tiling(settings));
+               });
 }
 
-template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<Complex<float>>&);
-template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<Complex<double>>&);
-template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<float>&);
-template void interp_shared(const Executor&, const GriddingSettings&, const InterpJob<double>&);
+void interp_shared_teams(const Executor& executor, const GriddingSettings& settings,
+                         const GriddingArrays& arrays) {
+  with_team<Direction::interpolate>(
+      settings, arrays, [&]<class V, class Team>(const InterpJob<V>& job, std::type_identity<Team>) {
+        launch(executor, interp_shared_teams_kernel<Team, V>, Tiling::launch_shape(settings, job.batch), job,
+               Tiling(settings));
+      });
+}
 
 }  // namespace cunufft

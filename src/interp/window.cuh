@@ -20,7 +20,7 @@ constexpr int room_for_partial_sums() {
   return (W::one_warp ? W::z_offset + W::planes : W::planes) / W::parts;
 }
 
-/// `Cells` holds a warp's part of the window:
+/// `Cells` holds a warp's planes of the window:
 ///   Cells::Lane                       deals the window's cells to lanes;
 ///   Cells::resident_blocks            is a bound for the compiler, or 0;
 ///   hold(slot, j, i, value)           takes one of the lane's cells, without waiting for its load;
@@ -31,14 +31,14 @@ __global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp
     const __grid_constant__ InterpJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
   using V = typename W::Value;
   const Stage<W> stage(walk);
-  const Share<W, own_points> share(walk, job.batch);
-  if (share.is_empty()) return;
+  const BlockSlice<W, own_points> slice(walk, job.batch);
+  if (slice.is_empty()) return;
   const auto own = static_cast<int>(threadIdx.x);
   Cells cells{};
   using Lane = typename Cells::Lane;
-  Cursor<W, Lane> cursor(job.grid, stage.depth());
+  Cursor<W, Lane> cursor(job.grid.extents, stage.depth());
   const auto* const scalars =
-      opaque(reinterpret_cast<const RealOf<V>*>(job.cells_of(share.transform_at(W::own_transform()))));
+      opaque(reinterpret_cast<const RealOf<V>*>(job.cells_of(slice.transform_at(W::own_transform()))));
   const auto for_each_new_cell = [&](int planes, auto f) {
     cursor.for_each_row(stage.depth() - planes, planes, scalars, [&](int slot, int j, auto cell) {
 #pragma unroll
@@ -46,12 +46,12 @@ __global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp
     });
   };
 
-  auto phases = job.points.template phases<W::dim>(share.point(0));
-  for (int done = 0; done < share.count; done += stage.capacity()) {
-    const int count = min(share.count - done, stage.capacity()), index = job.points.index(share.point(done));
+  auto phases = job.points.template phases<W::dim>(slice.point(0));
+  for (int done = 0; done < slice.count; done += stage.capacity()) {
+    const int count = min(slice.count - done, stage.capacity()), index = job.points.index(slice.point(done));
     if (stage.thread_has_row()) {
       stage.put(job, phases);
-      phases = job.points.template phases<W::dim>(share.point(done + stage.capacity()));
+      phases = job.points.template phases<W::dim>(slice.point(done + stage.capacity()));
     }
     W::synchronize();
 
@@ -64,10 +64,10 @@ __global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp
       }
       cells.sum(stage, first, end);
     };
-    if (share.has_transform(W::own_transform())) stage.for_each_run(count, sum_run);
+    if (slice.has_transform(W::own_transform())) stage.for_each_run(count, sum_run);
     W::synchronize();
 
-    for (int k = 0; k < W::transforms && own < count && share.has_transform(k); ++k) {
+    for (int k = 0; k < W::transforms && own < count && slice.has_transform(k); ++k) {
       V total{};
 #pragma unroll 1
       for (int slot = 0; slot < stage.depth(); slot += W::planes) {
@@ -75,18 +75,20 @@ __global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp
         load_vector(reinterpret_cast<const V*>(partial_sums(stage, own, k, slot)), partials);
         for (const V partial : partials) total += partial;
       }
-      store(job.values_of(share.transform_at(k)) + index, job.with_factor(share.point(done), total));
+      store(job.values_of(slice.transform_at(k)) + index, job.with_factor(slice.point(done), total));
     }
   }
 }
 
-template <template <class> class Cells, bool tensor, class V>
-void interp_window(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
-  const WindowWalk walk(settings, job.batch);
-  with_window<Direction::interpolate, V, tensor>(settings.window, [&]<class W>(W) {
-    const auto kernel = job.batch.starts == nullptr ? interp_window_kernel<W, Cells<W>, false>
-                                                    : interp_window_kernel<W, Cells<W>, W::transforms == 1>;
-    launch(executor, kernel, walk.launch, job, walk);
+template <template <class> class Cells, Arithmetic arithmetic>
+void interp_window(const Executor& executor, const GriddingSettings& settings, const GriddingArrays& arrays) {
+  const WindowWalk walk(settings, arrays.batch);
+  with_job<Direction::interpolate>(settings, arrays, [&]<class V>(const InterpJob<V>& job) {
+    with_window<Direction::interpolate, V, arithmetic>(settings.window, [&]<class W>(W) {
+      const auto kernel = job.batch.starts == nullptr ? interp_window_kernel<W, Cells<W>, false>
+                                                      : interp_window_kernel<W, Cells<W>, W::transforms == 1>;
+      launch(executor, kernel, walk.launch, job, walk);
+    });
   });
 }
 

@@ -27,8 +27,8 @@ struct FmaCells {
       T parts[W::parts * points];
 #pragma unroll
       for (int h = 0; h < points; ++h) {
-        const V part = own_part(stage.row(own_first + h));
-        for (int k = 0; k < W::parts; ++k) parts[W::parts * h + k] = part_of(part, k);
+        const V term = own_term(stage.row(own_first + h));
+        for (int k = 0; k < W::parts; ++k) parts[W::parts * h + k] = part_of(term, k);
       }
       const T total = reduce_scatter<lanes>(parts);
       __syncwarp();
@@ -38,7 +38,7 @@ struct FmaCells {
     });
   }
 
-  __device__ V own_part(const T* row) const {
+  __device__ V own_term(const T* row) const {
     const typename Lane::Weights weights(row);
     V total{};
 #pragma unroll
@@ -54,14 +54,9 @@ struct FmaCells {
 
 }  // namespace
 
-template <class V>
-void interp_window_fma(const Executor& executor, const GriddingSettings& settings, const InterpJob<V>& job) {
-  interp_window<FmaCells, false>(executor, settings, job);
+void interp_window_fma(const Executor& executor, const GriddingSettings& settings,
+                       const GriddingArrays& arrays) {
+  interp_window<FmaCells, Arithmetic::fma>(executor, settings, arrays);
 }
-
-template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<Complex<float>>&);
-template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<Complex<double>>&);
-template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<float>&);
-template void interp_window_fma(const Executor&, const GriddingSettings&, const InterpJob<double>&);
 
 }  // namespace cunufft

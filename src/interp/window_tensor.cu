@@ -14,9 +14,9 @@ template <class W>
 struct TensorCells {
   using T = typename W::Real;
   using V = typename W::Value;
-  using Core = TensorCore<T, W::arithmetic>;
+  using Core = TensorCore<T>;
   using Element = typename Core::Element;
-  static constexpr int depth = Core::depth, steps = W::x / (4 * depth);
+  static constexpr int inner = Core::inner, steps = W::x / (4 * inner);
 
   struct Lane : TensorLane<W> {
     static constexpr int columns = W::x / 4;
@@ -24,23 +24,23 @@ struct TensorCells {
     __device__ static int part() { return 0; }
   };
 
-  /// Eight lanes each have a part of a point's result. Shuffles are slow, and combine only what has no room.
+  /// Eight lanes each have a term of a point's result. Shuffles are slow, and combine only what has no room.
   static constexpr int room = room_for_partial_sums<W>(), partials = room >= 8 ? 8 : room >= 2 ? 2 : 1;
 
   /// The point in a column of the products. Doubles avoid bank conflicts by swapping some.
   __device__ static int point_in(int column) { return sizeof(T) == 8 ? column ^ column / 4 : column; }
 
-  /// A product's 16 rows are two tiles of 8: the real and imaginary parts of one slot, or two real slots.
+  /// A product's 16 rows are two strips of 8: the real and imaginary parts of one slot, or two real slots.
   static constexpr int products = Lane::slots * W::parts / 2;
-  Element cells[products][Lane::rows][steps][2 * depth];
+  Element cells[products][Lane::rows][steps][2 * inner];
 
   /// With 64 registers of floats, the compiler schedules better if it knows that it may take 128 in all.
   static constexpr int resident_blocks =
       sizeof(T) == 4 && sizeof(cells) == 256 ? 16 * warp_size / W::max_threads : 0;
 
   __device__ Element& element(int slot, int j, int i, int part) {
-    const int tile = slot * W::parts + part;
-    return cells[tile / 2][j][i / depth][2 * (i % depth) + tile % 2];
+    const int strip = slot * W::parts + part;
+    return cells[strip / 2][j][i / inner][2 * (i % inner) + strip % 2];
   }
 
   __device__ void hold(int slot, int j, int i, V value) {
@@ -54,10 +54,10 @@ struct TensorCells {
 
   __device__ void sum(const Stage<W>& stage, int first, int end) const {
     stage.template for_each_group<8>(first, end, [&](int base, auto is_new) {
-      Element b[steps][depth];
+      Element b[steps][inner];
       const T* const x_weights = stage.row(base + point_in(Lane::g()));
 #pragma unroll
-      for (int i = 0; i < Lane::columns; ++i) b[i / depth][i % depth] = Core::right(x_weights[Lane::x(i)]);
+      for (int i = 0; i < Lane::columns; ++i) b[i / inner][i % inner] = Core::right(x_weights[Lane::x(i)]);
       typename Lane::Weights weights[2];
 #pragma unroll
       for (int i = 0; i < 2; ++i) weights[i].read(stage.row(base + point_in(2 * Lane::t() + i)));
@@ -108,17 +108,9 @@ struct TensorCells {
 
 }  // namespace
 
-template <class V>
 void interp_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const InterpJob<V>& job) {
-  interp_window<TensorCells, true>(executor, settings, job);
+                          const GriddingArrays& arrays) {
+  interp_window<TensorCells, Arithmetic::tensor>(executor, settings, arrays);
 }
-
-template void interp_window_tensor(const Executor&, const GriddingSettings&,
-                                   const InterpJob<Complex<float>>&);
-template void interp_window_tensor(const Executor&, const GriddingSettings&,
-                                   const InterpJob<Complex<double>>&);
-template void interp_window_tensor(const Executor&, const GriddingSettings&, const InterpJob<float>&);
-template void interp_window_tensor(const Executor&, const GriddingSettings&, const InterpJob<double>&);
 
 }  // namespace cunufft

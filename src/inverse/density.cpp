@@ -5,7 +5,7 @@
 namespace cunufft {
 
 template <class T>
-void density_weights(const Request<T>& image, const Coordinates<T>& points, int iterations, T* weights) {
+void density_weights(const Request<T>& image, const Coordinates& points, int iterations, T* weights) {
   if (points.count == 0) return;
   // With two cells a mode, this is the narrowest kernel that bridges the gaps between Nyquist samples to 1%.
   constexpr int width = 6;
@@ -29,12 +29,12 @@ void density_weights(const Request<T>& image, const Coordinates<T>& points, int 
     each.divide(current.data(), density.data());
   }
   // C^H C of a unit mass in every cell is the kernel's integral, to the power 2 dim.
-  const double integral = fit_kernel<T>(plan.settings().points.forward.kernel).spectrum(0);
+  const double integral = fit_kernel<T>(plan.settings().numerics.points.kernel).spectrum(0);
   each.real_parts(current.data(),
                   static_cast<T>(std::pow(integral, 2 * problem.dim) / real_volume(problem.modes)), weights);
 }
 
-template void density_weights(const Request<float>&, const Coordinates<float>&, int, float*);
-template void density_weights(const Request<double>&, const Coordinates<double>&, int, double*);
+template void density_weights(const Request<float>&, const Coordinates&, int, float*);
+template void density_weights(const Request<double>&, const Coordinates&, int, double*);
 
 }  // namespace cunufft

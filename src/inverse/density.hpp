@@ -2,12 +2,12 @@
 // weights whose smoothed density is 1 at every point.
 #pragma once
 
-#include "plan/plan.hpp"
+#include "pipeline/plan.hpp"
 
 namespace cunufft {
 
 /// The request gives the executor, and the image's dimension and modes.
 template <class T>
-void density_weights(const Request<T>& image, const Coordinates<T>& points, int iterations, T* weights);
+void density_weights(const Request<T>& image, const Coordinates& points, int iterations, T* weights);
 
 }  // namespace cunufft

@@ -2,33 +2,26 @@
 // type 1 of the weights. On a grid that holds every difference d of two modes it is a cyclic one.
 #pragma once
 
-#include "plan/plan.hpp"
+#include "pipeline/plan.hpp"
+#include "planner/normal.hpp"
 
 namespace cunufft {
 
 template <class T>
 class Toeplitz {
  public:
-  struct Design {
-    FineGridShape shape;
-    double seconds;  ///< For all of the problem's transforms.
-  };
-
-  /// The fastest way for the type 2, unless the grid would be too large.
-  static std::optional<Design> design(const Problem& problem, int batch, const DeviceProperties& device);
-
   /// `request` is that of the type 2, with its points still alive. Null weights are 1.
-  Toeplitz(const Request<T>& request, const Design& design, const T* weights);
+  Toeplitz(const Request<T>& request, const ToeplitzSettings& settings, const T* weights);
 
   /// In place.
   void apply(Complex<T>* images, int count) const;
 
  private:
-  static Buffer<T> spectrum_of(const Request<T>& request, const Extents& grid, const T* weights);
+  static Buffer<T> spectrum_of(const Request<T>& request, const Problem& type1, const T* weights);
 
   const Executor& executor_;
   Buffer<T> spectrum_;  ///< Real, since t is Hermitian.
-  FineGrid<T> grid_;
+  ModeStage<T> stage_;
 };
 
 }  // namespace cunufft

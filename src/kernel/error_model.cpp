@@ -43,18 +43,21 @@ KernelError kernel_error(int width, double upsampling, bool by_formula, int dim,
   double all_samples = 1;
   for (int axis = 0; axis < dim; ++axis) all_samples *= bands[axis].samples;
 
-  double alias_power = 0, noise_power = 1;
+  double alias_power = 0, noise_power = 1, corner_alias_power = 0, corner_power = 1;
   for (int axis = 0; axis < dim; ++axis) {
     const double edge = 0.5 / bands[axis].upsampling, samples = bands[axis].samples;
     const double mean = mean_gain(width, c, edge), peak = gain(width, c, edge);
-    // The outermost frequency is by far the worst. This is its share of the data's power, with room
+    // The outermost frequency is by far the worst. This is its fraction of the data's power, with room
     // for three standard deviations of bad luck.
-    const double share = std::min(1.0, 0.5 / samples + 3 / std::sqrt(samples * all_samples));
-    alias_power += leak * std::lerp(typical * typical * mean, outermost * outermost * peak, share);
-    noise_power *= std::lerp(mean, peak, share);
+    const double fraction = std::min(1.0, 0.5 / samples + 3 / std::sqrt(samples * all_samples));
+    alias_power += leak * std::lerp(typical * typical * mean, outermost * outermost * peak, fraction);
+    noise_power *= std::lerp(mean, peak, fraction);
+    corner_alias_power += leak * outermost * outermost * peak;
+    corner_power *= peak;
   }
   const double semicircle_excess = by_formula ? 1.5 + 0.22 * width : 1;
-  return {semicircle_excess * std::sqrt(alias_power), std::sqrt(noise_power)};
+  return {semicircle_excess * std::sqrt(alias_power), std::sqrt(noise_power),
+          semicircle_excess * std::sqrt(corner_alias_power), std::sqrt(corner_power)};
 }
 
 }  // namespace cunufft

@@ -12,8 +12,11 @@ struct Band {
 };
 
 struct KernelError {
-  double aliasing;    ///< Relative l2 error in exact arithmetic.
-  double noise_gain;  ///< The factor by which deconvolution magnifies relative noise on the grid.
+  double aliasing = 0;    ///< Relative l2 error in exact arithmetic.
+  double noise_gain = 1;  ///< The factor by which deconvolution magnifies relative noise on the grid.
+  double corner_aliasing = 0, corner_gain = 1;  ///< The same for the worst mode alone.
+
+  bool operator==(const KernelError&) const = default;
 };
 
 /// For the kernel transform_kernel(width, upsampling, by_formula); no band may be wider than it allows.

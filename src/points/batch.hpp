@@ -18,6 +18,11 @@ constexpr int last_that(int count, Predicate holds) {
   return low;
 }
 
+/// Which transform a point belongs to, where each of `sets` has its own. A single set needs no `starts`.
+constexpr int set_of(int point, const int* starts, int sets) {
+  return last_that(sets, [&](int set) { return starts[set] <= point; });
+}
+
 /// The stored points [first, first + count), for one transform.
 struct Slice {
   int transform, first, count;
@@ -51,9 +56,6 @@ struct Batch {
     const int64_t first = starts[t] + int64_t{column - t - before(t) / size} * size;
     return {t, static_cast<int>(first), static_cast<int>(std::min<int64_t>(starts[t + 1] - first, size))};
   }
-
-  /// From one transform's values to the next's, given that a point's index counts from the very first point.
-  constexpr int value_pitch() const { return starts == nullptr ? points : 0; }
 };
 
 }  // namespace cunufft

@@ -5,21 +5,21 @@
 
 #include <cub/device/device_reduce.cuh>
 
+#include "device/buffer.hpp"
 #include "device/error.hpp"
 #include "points/bounds.hpp"
 
 namespace cunufft {
 namespace {
 
-template <class T>
 struct BoxOfPoint {
-  Coordinates<T> coordinates;
+  Coordinates coordinates;
 
   CUNUFFT_HOST_DEVICE Box operator()(int i) const {
     Box box;
     CUNUFFT_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const double x = axis < coordinates.dim ? coordinates.at(axis, i) : 0;
+      const double x = axis < coordinates.dim ? coordinates(axis, i) : 0;
       box[axis] = {x, std::isfinite(x) ? x : std::numeric_limits<double>::infinity()};
     }
     return box;
@@ -36,10 +36,9 @@ struct Enclose {
   }
 };
 
-template <class T>
-void find_box(const Executor& executor, const Coordinates<T>& coordinates, Box* box) {
+void find_box(const Executor& executor, const Coordinates& coordinates, Box* box) {
   const auto boxes =
-      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), BoxOfPoint<T>{coordinates});
+      thrust::make_transform_iterator(thrust::counting_iterator<int>(0), BoxOfPoint{coordinates});
   if (executor.on_host()) {
     *box = thrust::reduce(thrust::host, boxes, boxes + coordinates.count, Box{}, Enclose{});
     return;
@@ -56,8 +55,7 @@ void find_box(const Executor& executor, const Coordinates<T>& coordinates, Box* 
 
 }  // namespace
 
-template <class T>
-std::array<Box, 2> bounding_boxes(const Executor& executor, const std::array<Coordinates<T>, 2>& sets) {
+std::array<Box, 2> bounding_boxes(const Executor& executor, const std::array<Coordinates, 2>& sets) {
   const Buffer<Box> found(executor, 2);
   for (int set = 0; set < 2; ++set) find_box(executor, sets[set], found.data() + set);
   std::array<Box, 2> boxes;
@@ -65,8 +63,5 @@ std::array<Box, 2> bounding_boxes(const Executor& executor, const std::array<Coo
   executor.synchronize();
   return boxes;
 }
-
-template std::array<Box, 2> bounding_boxes(const Executor&, const std::array<Coordinates<float>, 2>&);
-template std::array<Box, 2> bounding_boxes(const Executor&, const std::array<Coordinates<double>, 2>&);
 
 }  // namespace cunufft

@@ -1,9 +1,12 @@
 // The box that holds a set of points.
 #pragma once
 
+#include <algorithm>
+#include <cmath>
 #include <limits>
 
-#include "points/point_set.hpp"
+#include "device/executor.hpp"
+#include "points/coordinates.hpp"
 
 namespace cunufft {
 
@@ -19,7 +22,6 @@ struct Interval {
 using Box = std::array<Interval, 3>;
 
 /// The boxes of two sets of points. It waits for the GPU, once.
-template <class T>
-std::array<Box, 2> bounding_boxes(const Executor& executor, const std::array<Coordinates<T>, 2>& sets);
+std::array<Box, 2> bounding_boxes(const Executor& executor, const std::array<Coordinates, 2>& sets);
 
 }  // namespace cunufft

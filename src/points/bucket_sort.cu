@@ -1,7 +1,7 @@
 // A counting sort in two passes, each of which streams the points through memory once. The first sorts each
-// tile of the caller's order by bucket. The second collects a bucket's run from every tile, and sorts it by
-// bin on the chip. A bucket that overflows a tile is cut into pieces that are sorted apart: each is then at
-// least half as dense as uniform points are.
+// chunk of the caller's order by bucket. The second collects a bucket's run from every chunk, and sorts it by
+// bin on the chip. A bucket that overflows a chunk is cut into portions that are sorted apart: each is then
+// at least half as dense as uniform points are.
 #include <thrust/binary_search.h>
 
 #include "device/dispatch.hpp"
@@ -12,7 +12,7 @@
 namespace cunufft {
 namespace {
 
-using tile_block::Counters, tile_block::item, tile_block::items, tile_block::threads;
+using chunk_block::Counters, chunk_block::item, chunk_block::items, chunk_block::threads;
 
 /// An item's counter, and its rank among those that share it.
 struct Ticket {
@@ -42,46 +42,46 @@ struct Record {
   }
 };
 
-/// A part of a tile.
+/// Consecutive points of a chunk.
 struct Span {
   uint32_t start : 16, length : 16;
 };
 
 /// The points [skip, skip + count) of a bucket, which belong at `first` on. A count of 0 ends the list.
-struct alignas(16) Piece {
+struct alignas(16) Portion {
   int bucket, skip, count, first;
 };
 
 /// What the passes share.
 struct Deal {
-  int offset, points, tiles, buckets, max_pieces;  ///< `offset` is the index of this sort's first point.
+  int offset, points, chunks, buckets, max_portions;  ///< `offset` is the index of this sort's first point.
   BinKey key;
   Divisor bins;      ///< In a bucket.
-  Span* runs;        ///< By tile, then by bucket.
+  Span* runs;        ///< By chunk, then by bucket.
   uint32_t* totals;  ///< Of each bucket.
-  Piece* pieces;
+  Portion* portions;
   uint4* quads;
 
-  __device__ Span* runs_in(int tile) const { return runs + tile * buckets; }
+  __device__ Span* runs_in(int chunk) const { return runs + chunk * buckets; }
   __device__ uint4* quads_of(int q) const { return quads + q * points; }
 };
 
-/// The first pass: a block folds a tile of points, and stores their records by bucket.
+/// The first pass: a block folds a chunk of points, and stores their records by bucket.
 template <class T, int Dim, bool Wide>
-__global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant__ SortJob<T> job,
-                                                          const __grid_constant__ Deal deal,
-                                                          uint16_t* tiled_places) {
+__global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant__ SortJob job,
+                                                          const __grid_constant__ Deal deal) {
+  uint16_t* const origins = job.origins;
   using Point = Record<Dim, Wide>;
   __shared__ Counters counters;
   counters.clear();
-  const auto tile = static_cast<int>(blockIdx.x), first = tile * sort_tile, count = deal.points - first;
+  const auto chunk = static_cast<int>(blockIdx.x), first = chunk * chunk_size, count = deal.points - first;
   Point records[items];
   uint32_t keys[items];
   for (int k = 0; k < items; ++k) keys[k] = deal.key.of_group(first + item(k));
 #pragma unroll
   for (int axis = 0; axis < Dim; ++axis) {
     T x[items];
-    for (int k = 0; k < items; ++k) x[k] = job.coordinates.at(axis, first + min(item(k), count - 1));
+    for (int k = 0; k < items; ++k) x[k] = job.coordinates.at<T>(axis, first + min(item(k), count - 1));
 #pragma unroll
     for (int k = 0; k < items; ++k) {
       records[k].set_phase(axis, job.fold(axis, x[k]));
@@ -91,7 +91,7 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
   // Where neighbours mostly share a bucket, their results fill whole sectors in the caller's order already.
   const int first_bucket = deal.bins.quotient(static_cast<int>(keys[0]));
   const int changes = __syncthreads_count(first_bucket != __shfl_up_sync(all_lanes, first_bucket, 1));
-  const bool is_tiled = tiled_places != nullptr && changes > threads / 8;
+  const bool is_shuffled = origins != nullptr && changes > threads / 8;
 
   Ticket tickets[items] = {};
   for (int k = 0; k < items; ++k) {
@@ -104,20 +104,19 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
   for (int k = 0; k < items; ++k) places[k] = counters[tickets[k].counter] + tickets[k].rank;
   for (int bucket = item(0); bucket < deal.buckets; bucket += threads) {
     const uint32_t length = counters[bucket + 1] - counters[bucket];
-    deal.runs_in(tile)[bucket] = {counters[bucket], length};
+    deal.runs_in(chunk)[bucket] = {counters[bucket], length};
     if (length > 0) atomicAdd(deal.totals + bucket, length);
   }
 
-  // A store that fills only a part of a sector is several times slower, so the records are ordered first.
-  for (int k = 0; k < items; ++k) {
-    records[k].words[0] = deal.offset + first + item(k);
-    if (tiled_places != nullptr && item(k) < count)
-      tiled_places[first + item(k)] = is_tiled ? places[k] : item(k);
-  }
+  // A store that leaves some of a sector unwritten is several times slower, so the records are ordered first.
+  for (int k = 0; k < items; ++k) records[k].words[0] = item(k);
 #pragma unroll
-  for (int word = 0; word < Point::size; ++word) {
-    if (word == 0 && is_tiled) continue;
+  for (int word = 0; word < Point::size; ++word)
     counters.exchange(count, places, [&](int k) -> uint32_t& { return records[k].words[word]; });
+  for (int k = 0; k < items; ++k) {
+    uint32_t& index = records[k].words[0];
+    if (origins != nullptr && item(k) < count) origins[first + item(k)] = is_shuffled ? index : item(k);
+    index = deal.offset + first + (is_shuffled ? item(k) : index);
   }
 #pragma unroll
   for (int k = 0; k < items; ++k) {
@@ -126,72 +125,73 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
   }
 }
 
-/// Cuts the buckets into even pieces, a thread for each.
+/// Cuts the buckets into even portions, a thread for each.
 __global__ __launch_bounds__(threads) void cut_kernel(const __grid_constant__ Deal deal) {
   __shared__ Counters starts;
   uint32_t totals[items];
   for (int k = 0; k < items; ++k) totals[k] = item(k) < deal.buckets ? deal.totals[item(k)] : 0;
-  for (int k = 0; k < items; ++k) starts[item(k)] = ceil_div<uint32_t>(totals[k], sort_tile);
+  for (int k = 0; k < items; ++k) starts[item(k)] = ceil_div<uint32_t>(totals[k], chunk_size);
   starts.sum_before();
   const uint32_t own = blockIdx.x * threads + threadIdx.x;
   const auto bucket = static_cast<int>(
       thrust::upper_bound(thrust::seq, &starts[0], &starts[deal.buckets] + 1, own) - &starts[1]);
   const uint32_t rank = own - starts[bucket],
-                 pieces = bucket < deal.buckets ? starts[bucket + 1] - starts[bucket] : 0;
+                 portions = bucket < deal.buckets ? starts[bucket + 1] - starts[bucket] : 0;
   __syncthreads();
 
   for (int k = 0; k < items; ++k) starts[item(k)] = totals[k];
   starts.sum_before();
-  Piece piece{};
-  if (pieces > 0) {
+  Portion portion{};
+  if (portions > 0) {
     const auto total = static_cast<int>(starts[bucket + 1] - starts[bucket]),
-               size = ceil_div<int>(total, pieces);
+               size = ceil_div<int>(total, portions);
     const auto skip = static_cast<int>(rank * size);
-    piece = {bucket, skip, min(size, total - skip), static_cast<int>(starts[bucket]) + skip};
+    portion = {bucket, skip, min(size, total - skip), static_cast<int>(starts[bucket]) + skip};
   }
-  if (own < static_cast<uint32_t>(deal.max_pieces)) deal.pieces[own] = piece;
+  if (own < static_cast<uint32_t>(deal.max_portions)) deal.portions[own] = portion;
 }
 
-/// Finds this thread's records of a piece. Past the end it repeats the last one.
-__device__ void locate(const Deal& deal, const Piece& piece, Counters& counters, uint32_t (&sources)[items]) {
+/// Finds this thread's records of a portion. Past the end it repeats the last one.
+__device__ void locate(const Deal& deal, const Portion& portion, Counters& counters,
+                       uint32_t (&sources)[items]) {
   int lengths[items] = {}, heads[items];
   for (int k = 0; k < items; ++k) {
-    if (item(k) < deal.tiles) {
-      const Span run = deal.runs_in(item(k))[piece.bucket];
-      sources[k] = item(k) * sort_tile + run.start;
+    if (item(k) < deal.chunks) {
+      const Span run = deal.runs_in(item(k))[portion.bucket];
+      sources[k] = item(k) * chunk_size + run.start;
       lengths[k] = run.length;
     }
   }
   for (int k = 0; k < items; ++k) counters[item(k)] = lengths[k];
   counters.sum_before();
-  for (int k = 0; k < items; ++k) heads[k] = static_cast<int>(counters[item(k)]) - piece.skip;
+  for (int k = 0; k < items; ++k) heads[k] = static_cast<int>(counters[item(k)]) - portion.skip;
   counters.clear();
   __syncthreads();
 
   // Along a run, a record's source is a fixed distance from its place. That distance grows from run to run.
   for (int k = 0; k < items; ++k) {
     const int head = max(heads[k], 0);
-    if (head < min(heads[k] + lengths[k], piece.count)) counters[head] = sources[k] - heads[k];
+    if (head < min(heads[k] + lengths[k], portion.count)) counters[head] = sources[k] - heads[k];
   }
   counters.running_maximum();
-  for (int k = 0; k < items; ++k) sources[k] = counters[item(k)] + min(item(k), piece.count - 1);
+  for (int k = 0; k < items; ++k) sources[k] = counters[item(k)] + min(item(k), portion.count - 1);
 }
 
 /// Where each word of a record ends up: null for the low word of a narrow axis.
 using Destinations = std::array<uint32_t*, 7>;
 
-/// The second pass: a block sorts one piece after another by bin.
+/// The second pass: a block sorts one portion after another by bin.
 template <int Dim, bool Wide>
 __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constant__ Deal deal,
                                                             const __grid_constant__ Destinations to) {
   using Point = Record<Dim, Wide>;
   __shared__ Counters counters;
-  Piece next = deal.pieces[blockIdx.x];
+  Portion next = deal.portions[blockIdx.x];
   for (auto i = static_cast<int>(blockIdx.x + gridDim.x); next.count > 0; i += static_cast<int>(gridDim.x)) {
-    const Piece piece = next;
-    next = deal.pieces[min(i, deal.max_pieces - 1)];
+    const Portion portion = next;
+    next = deal.portions[min(i, deal.max_portions - 1)];
     uint32_t sources[items];
-    locate(deal, piece, counters, sources);
+    locate(deal, portion, counters, sources);
     Point records[items];
     const auto read = [&](int q) {
       for (int k = 0; k < items; ++k) records[k].set_quad(q, __ldg(deal.quads_of(q) + sources[k]));
@@ -203,9 +203,10 @@ __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constan
     Ticket tickets[items] = {};
 #pragma unroll
     for (int k = 0; k < items; ++k) {
-      uint32_t bin = deal.key.of_group(records[k].words[0] - deal.offset) - piece.bucket * deal.bins.value();
+      uint32_t bin =
+          deal.key.of_group(records[k].words[0] - deal.offset) - portion.bucket * deal.bins.value();
       for (int axis = 0; axis < Dim; ++axis) bin += deal.key.along(axis, records[k].phase(axis));
-      if (item(k) < piece.count) tickets[k] = {bin, atomicAdd(&counters[bin], 1)};
+      if (item(k) < portion.count) tickets[k] = {bin, atomicAdd(&counters[bin], 1)};
     }
     counters.sum_before();
     uint32_t places[items];
@@ -215,72 +216,49 @@ __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constan
     for (int word = 0; word < Point::size; ++word) {
       if (word == 4) read(1);  // Again, for want of registers to have kept it.
       if (to[word] == nullptr) continue;
-      counters.exchange(piece.count, places, [&](int k) -> uint32_t& { return records[k].words[word]; });
+      counters.exchange(portion.count, places, [&](int k) -> uint32_t& { return records[k].words[word]; });
       for (int k = 0; k < items; ++k) {
-        if (item(k) < piece.count) to[word][piece.first + item(k)] = records[k].words[word];
+        if (item(k) < portion.count) to[word][portion.first + item(k)] = records[k].words[word];
       }
     }
   }
 }
 
 template <class T, int Dim, bool Wide>
-void sort_part(const Executor& executor, const SortJob<T>& job, const Binning& binning,
-               const Buckets& buckets, int offset, uint16_t* places) {
-  const int points = job.coordinates.count, tiles = ceil_div(points, sort_tile);
-  const int max_pieces = buckets.count + tiles + 1, resident = executor.properties().multiprocessors;
-  const Buffer<Span> runs(executor, int64_t{tiles} * buckets.count);
-  const Buffer<uint32_t> totals(executor, buckets.count);
-  const Buffer<Piece> pieces(executor, max_pieces);
-  const Buffer<uint4> quads(executor, int64_t{points} * Record<Dim, Wide>::quads);
-  const Deal deal{.offset = offset,
+void sort_as(const Executor& executor, const SortJob& job, const Binning& binning, Scratch& scratch) {
+  const int points = job.coordinates.count, chunks = ceil_div(points, chunk_size);
+  const int buckets = binning.buckets.count, max_portions = buckets + chunks + 1;
+  const Deal deal{.offset = job.first,
                   .points = points,
-                  .tiles = tiles,
-                  .buckets = buckets.count,
-                  .max_pieces = max_pieces,
+                  .chunks = chunks,
+                  .buckets = buckets,
+                  .max_portions = max_portions,
                   .key = {binning, Dim, points},
-                  .bins = Divisor(buckets.bins),
-                  .runs = runs.data(),
-                  .totals = totals.data(),
-                  .pieces = pieces.data(),
-                  .quads = quads.data()};
+                  .bins = Divisor(binning.buckets.bins),
+                  .runs = scratch.take<Span>(int64_t{chunks} * buckets),
+                  .totals = scratch.take<uint32_t>(buckets),
+                  .portions = scratch.take<Portion>(max_portions),
+                  .quads = scratch.take<uint4>(int64_t{points} * Record<Dim, Wide>::quads)};
   Destinations to = {job.order};
   std::copy_n(job.low.begin(), Dim, std::copy_n(job.high.begin(), Dim, to.begin() + 1));
 
-  executor.zero(deal.totals, totals.bytes());
-  launch(executor, deal_kernel<T, Dim, Wide>, {dim3(tiles), threads}, job, deal, places);
-  launch(executor, cut_kernel, {dim3(ceil_div(max_pieces, threads)), threads}, deal);
-  launch(executor, finish_kernel<Dim, Wide>, {dim3(std::min(max_pieces, resident)), threads}, deal, to);
+  const int resident = executor.properties().multiprocessors;
+  executor.zero(deal.totals, buckets * sizeof(uint32_t));
+  launch(executor, deal_kernel<T, Dim, Wide>, {dim3(chunks), threads}, job, deal);
+  launch(executor, cut_kernel, {dim3(ceil_div(max_portions, threads)), threads}, deal);
+  launch(executor, finish_kernel<Dim, Wide>, {dim3(std::min(max_portions, resident)), threads}, deal, to);
 }
 
 }  // namespace
 
-template <class T>
-void bucket_sort(const Executor& executor, SortJob<T> job, Binning binning, const Buckets& buckets,
-                 uint16_t* places) {
-  const int points = job.coordinates.count, part = round_up(ceil_div(points, buckets.parts), sort_tile);
+void bucket_sort(const Executor& executor, const SortJob& job, const Binning& binning, Scratch& scratch) {
   const bool is_wide = job.low != std::array<uint32_t*, 3>{};
-  binning.groups /= buckets.parts;
-  const auto advance = [&](auto*& array, int64_t stride = 1) {
-    array += array != nullptr ? job.coordinates.count * stride : 0;
-  };
-  for (int done = 0; done < points; done += job.coordinates.count) {
-    job.coordinates.count = std::min(part, points - done);
+  with_precision(job.coordinates.is_double, [&]<class T>(T) {
     with_dimension(job.coordinates.dim, [&](auto dim) {
       constexpr int Dim = decltype(dim)::value;
-      (is_wide ? sort_part<T, Dim, true> : sort_part<T, Dim, false>)(executor, job, binning, buckets, done,
-                                                                     places);
+      (is_wide ? sort_as<T, Dim, true> : sort_as<T, Dim, false>)(executor, job, binning, scratch);
     });
-    for (int axis = 0; axis < 3; ++axis) {
-      advance(job.coordinates.axes[axis], job.coordinates.stride);
-      advance(job.high[axis]);
-      advance(job.low[axis]);
-    }
-    advance(job.order);
-    advance(places);
-  }
+  });
 }
-
-template void bucket_sort(const Executor&, SortJob<float>, Binning, const Buckets&, uint16_t*);
-template void bucket_sort(const Executor&, SortJob<double>, Binning, const Buckets&, uint16_t*);
 
 }  // namespace cunufft

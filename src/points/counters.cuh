@@ -1,4 +1,4 @@
-// A tile of words in shared memory, and the block-wide steps of a counting sort on it.
+// A word for each point of a chunk in shared memory, and the block-wide steps of a counting sort on it.
 #pragma once
 
 #include <thrust/functional.h>
@@ -6,9 +6,9 @@
 #include <cub/warp/warp_scan.cuh>
 
 #include "device/warp.cuh"
-#include "points/tile_block.cuh"
+#include "points/chunk_block.cuh"
 
-namespace cunufft::tile_block {
+namespace cunufft::chunk_block {
 
 /// All of a block's threads call these together. Each step but clear() starts with a barrier.
 struct Counters {
@@ -67,4 +67,4 @@ struct Counters {
   }
 };
 
-}  // namespace cunufft::tile_block
+}  // namespace cunufft::chunk_block

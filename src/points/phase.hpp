@@ -128,4 +128,19 @@ CUNUFFT_HOST_DEVICE Placement<T> place(PhaseWords phase, int cells) {
           phase.joined() == not_finite ? std::numeric_limits<T>::quiet_NaN() : z};
 }
 
+/// The cells of a periodic grid that an array holds: all of them, or a box that holds every cell that its
+/// points touch. A box may run on past the period's end, but starts within it.
+struct GridView {
+  Extents period = {1, 1, 1}, origin = {}, extents = period;
+
+  /// `first` counts from the origin, and the other cells follow it modulo the extent.
+  template <class T>
+  CUNUFFT_HOST_DEVICE Placement<T> place(int axis, PhaseWords phase) const {
+    const Placement<T> at = cunufft::place<T>(phase, period[axis]);
+    return {at.first - origin[axis], at.z};
+  }
+
+  bool operator==(const GridView&) const = default;
+};
+
 }  // namespace cunufft

@@ -2,35 +2,32 @@
 #pragma once
 
 #include <array>
-#include <optional>
-#include <span>
+#include <functional>
+#include <memory>
 
-#include "device/buffer.hpp"
 #include "device/complex.hpp"
+#include "device/scratch.hpp"
 #include "points/batch.hpp"
 #include "points/bins.hpp"
+#include "points/coordinates.hpp"
 #include "points/phase.hpp"
 
 namespace cunufft {
 
-/// The caller's coordinate arrays.
-template <class T>
-struct Coordinates {
-  int dim = 0, count = 0;
-  std::array<const T*, 3> axes = {};
-  int stride = 1;
-  /// If each transform has its own points: where they start, and then the count. It is on the host.
-  std::span<const int> starts = {};
-
-  /// How many values the transforms before one have at these points.
-  int64_t before(int transform) const {
-    return starts.empty() ? int64_t{transform} * count : starts[transform];
-  }
-
-  CUNUFFT_HOST_DEVICE T at(int axis, int i) const { return axes[axis][int64_t{i} * stride]; }
-};
-
 using Folding = std::array<AxisFold, 3>;
+
+/// Which slices of the stored points lie where many others do. The bins are lumped into about as many
+/// districts as there are slices, and each slice counts in the district of its first point.
+struct Census {
+  const uint32_t* districts = nullptr;    ///< Of each slice. Null if no census was taken.
+  const uint32_t* populations = nullptr;  ///< Of each district.
+  Divisor slice = Divisor(1);
+  uint32_t limit = 0;
+
+  CUNUFFT_HOST_DEVICE bool is_crowded(int point) const {
+    return districts != nullptr && populations[districts[slice.quotient(point)]] > limit;
+  }
+};
 
 /// Stored points, as kernels read them: one array for each 32-bit word.
 struct PointsView {
@@ -38,9 +35,16 @@ struct PointsView {
   const uint32_t* order;    ///< Where each point's value is; null if that is its own place.
   const uint32_t* high[3];  ///< The high word of each phase.
   const uint32_t* low[3];   ///< The low word; null along an axis with narrow phases.
+  const uint16_t* origins;  ///< If shuffled: for each place of a chunk, the caller's.
+  Census census;
 
   CUNUFFT_HOST_DEVICE int index(int i) const {
     return order != nullptr ? static_cast<int>(read(order + i)) : i;
+  }
+
+  /// Where the caller has the value of an index(). Spreading may not move its input, so it goes there.
+  CUNUFFT_HOST_DEVICE int unshuffled(int index) const {
+    return origins != nullptr ? (index & -chunk_size) + origins[index] : index;
   }
 
   CUNUFFT_HOST_DEVICE PhaseWords phase(int axis, unsigned i) const {
@@ -82,12 +86,15 @@ struct PointsView {
   }
 };
 
-/// What the points' values are multiplied by. Only complex values can have factors.
+/// What the points' values are multiplied by: in stored order, or in the caller's if the points are shuffled.
+/// Only complex values can have factors.
 template <class T>
 struct Factors {
-  const Complex<T>* values = nullptr;
-  bool in_callers_order = false;  ///< Rather than in stored order.
-  T imaginary_sign = 1;           ///< -1 conjugates them.
+  const Complex<T>* values;
+  T imaginary_sign;
+
+  Factors(const void* factors, bool conjugates)
+      : values(static_cast<const Complex<T>*>(factors)), imaginary_sign(conjugates ? -1 : 1) {}
 
   CUNUFFT_HOST_DEVICE Complex<T> operator[](int i) const {
     const Complex<T> factor = load(values + i);
@@ -95,43 +102,40 @@ struct Factors {
   }
 };
 
+/// It never changes once made, unless it is borrowed: its storage is then scratch for for_each_load().
 class PointSet {
  public:
-  /// Queues the folding, and the sort if there is a binning. It does not wait for the GPU. The coordinates'
-  /// `starts` must outlive the set.
-  template <class T>
-  PointSet(const Executor& executor, const Coordinates<T>& coordinates, const Folding& folding,
-           const std::optional<Binning>& binning);
+  /// Queues the folding and the sort, and for a `census` that has a limit, the count. It does not wait for
+  /// the GPU. The coordinates' `starts` must outlive the set, and so must their arrays if they are borrowed.
+  PointSet(const Executor& executor, const Coordinates& coordinates, const Folding& folding,
+           const Binning& binning = {}, const Census& census = {});
 
   const PointsView& view() const { return view_; }
-  int64_t bytes() const { return words_.bytes() + places_.bytes() + device_starts_.bytes(); }
+  int64_t bytes() const;
 
-  /// Of `count` transforms from `first` on.
-  Batch batch(int first, int count) const {
-    if (starts_.empty()) return {count, view_.count};
-    return {count, starts_[first + count] - starts_[first], device_starts_.data() + first};
-  }
+  /// Calls f(points, batch, offset) for `count` transforms from `first` on: once, or for each load of
+  /// borrowed points. A point's value is at its index plus `offset`, from the first transform's values.
+  void for_each_load(int first, int count,
+                     const std::function<void(const PointsView&, const Batch&, int)>& f) const;
 
-  /// The index of a transform's first point.
-  int first_index(int transform) const { return starts_.empty() ? 0 : starts_[transform]; }
+  /// From one transform's values to the next's.
+  int value_pitch() const { return coordinates_.starts.empty() ? coordinates_.count : 0; }
 
-  /// See Binning::tiled.
-  bool is_tiled() const { return places_.data() != nullptr; }
-
-  /// Moves tiled values into the caller's order, and multiplies them by their factors, in that order.
+  /// Moves shuffled values into the caller's order, and multiplies them by their factors, in that order.
   template <class V>
-  void untile(const Factors<RealOf<V>>& factors, V* values, int batch) const;
-
-  /// Turns a tiled `order` into the caller's, or back again. Spreading may not move its input, so it needs
-  /// this.
-  void toggle_tiling() const;
+  void unshuffle(const Factors<RealOf<V>>& factors, V* values, int batch) const;
 
  private:
+  void load(const Coordinates& coordinates) const;
+
   const Executor& executor_;
-  std::span<const int> starts_;
-  Buffer<int> device_starts_;
-  Buffer<uint32_t> words_;
-  Buffer<uint16_t> places_;
+  Coordinates coordinates_;
+  Folding folding_;
+  Binning binning_;
+  Buffer<int> starts_;
+  Buffer<uint32_t> words_, census_;
+  Buffer<uint16_t> origins_;
+  std::unique_ptr<Scratch> scratch_;  ///< The sort's, kept only for borrowed points.
   PointsView view_{};
 };
 

@@ -1,20 +1,22 @@
-// The ways to fold the caller's coordinates and store them. None waits for the GPU.
+// The ways to fold one section of the caller's coordinates and store it. None waits for the GPU.
 #pragma once
 
+#include "device/scratch.hpp"
 #include "points/point_set.hpp"
 
 namespace cunufft {
 
-/// The caller's points, and the arrays of a PointsView to fill from them.
-template <class T>
+/// The section's points, and the arrays of a PointsView to fill from them.
 struct SortJob {
-  Coordinates<T> coordinates;
+  Coordinates coordinates;
+  int first;          ///< The index of the first point.
   const int* starts;  ///< Those of the coordinates, on the device.
   Folding folding;
-  uint32_t* order;
-  std::array<uint32_t*, 3> high, low;
+  uint32_t* order = nullptr;
+  std::array<uint32_t*, 3> high = {}, low = {};
+  uint16_t* origins = nullptr;
 
-  CUNUFFT_HOST_DEVICE PhaseWords fold(int axis, T x) const { return split(folding[axis](x)); }
+  CUNUFFT_HOST_DEVICE PhaseWords fold(int axis, double x) const { return split(folding[axis](x)); }
 
   CUNUFFT_HOST_DEVICE void store(int axis, int i, PhaseWords phase) const {
     high[axis][i] = phase.high;
@@ -22,14 +24,10 @@ struct SortJob {
   }
 };
 
-/// Exact, for any size, and on either kind of executor.
-template <class T>
-void radix_sort(const Executor& executor, const SortJob<T>& job, const Binning& binning);
+/// For any binning, on either kind of executor.
+void thrust_sort(const Executor& executor, const SortJob& job, const Binning& binning, Scratch& scratch);
 
-/// For a GPU, with the binning's buckets(). If the binning is tiled, `places` gets the place of each of the
-/// caller's points in its tile.
-template <class T>
-void bucket_sort(const Executor& executor, SortJob<T> job, Binning binning, const Buckets& buckets,
-                 uint16_t* places);
+/// For a GPU, and fewer than chunk_size chunks.
+void bucket_sort(const Executor& executor, const SortJob& job, const Binning& binning, Scratch& scratch);
 
 }  // namespace cunufft

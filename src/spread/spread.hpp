@@ -5,17 +5,9 @@
 
 namespace cunufft {
 
-template <class V>
-void spread_global(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job);
+Launcher spread_on_host, spread_global, spread_shared, spread_window_fma, spread_window_tensor;
 
-template <class V>
-void spread_shared(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job);
-
-template <class V>
-void spread_window_fma(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job);
-
-template <class V>
-void spread_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const SpreadJob<V>& job);
+/// Adds the side sums to the grid, and clears them.
+void settle(const Executor& executor, const SideSums& side_sums, bool is_double);
 
 }  // namespace cunufft

@@ -2,31 +2,32 @@
 #pragma once
 
 #include "gridding/window.cuh"
+#include "spread/side_sums.cuh"
 
 namespace cunufft {
 
-/// `Sums` holds a warp's part of the window:
+/// `Sums` holds a warp's planes of the window:
 ///   Sums::Lane                        deals the window's cells to lanes;
 ///   add(stage, first, end)            adds the staged points of a run;
-///   get(slot, j, i)                   is the lane's share of one of its cells;
+///   get(slot, j, i)                   is what the lane holds of one of its cells;
 ///   clear(slot, j, i)                 sets that to zero.
 template <class W, class Sums, bool own_points>
 __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
     const __grid_constant__ SpreadJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
   using V = typename W::Value;
   const Stage<W> stage(walk);
-  const Share<W, own_points> share(walk, job.batch);
-  if (share.is_empty()) return;
-  const bool has_work = share.has_transform(W::own_transform());
+  const BlockSlice<W, own_points> slice(walk, job.batch);
+  if (slice.is_empty()) return;
+  const bool has_work = slice.has_transform(W::own_transform());
   Sums sums{};
   using Lane = typename Sums::Lane;
-  Cursor<W, Lane> cursor(job.grid, stage.depth());
+  Cursor<W, Lane> cursor(job.grid.extents, stage.depth());
   auto* const scalars =
-      opaque(reinterpret_cast<RealOf<V>*>(job.cells_of(share.transform_at(W::own_transform()))));
+      opaque(reinterpret_cast<RealOf<V>*>(job.cells_of(slice.transform_at(W::own_transform()))));
 
   // Zeros are not added. A test costs a branch, so doubles, with twice the additions, test whole rows.
   constexpr int tested = std::is_same_v<RealOf<V>, double> ? Lane::columns : 1;
-  const auto retire = [&](int planes) {
+  const auto retire_by = [&](int planes, auto add) {
     cursor.for_each_row(0, planes, scalars, [&](int slot, int j, auto cell) {
 #pragma unroll
       for (int first = 0; first < Lane::columns; first += tested) {
@@ -36,22 +37,27 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
 #pragma unroll
         for (int i = 0; i < tested; ++i) {
           auto sum = sums.get(slot, j, first + i);
-          add_to_global(reinterpret_cast<decltype(&sum)>(cell(first + i)), sum);
+          add(reinterpret_cast<decltype(&sum)>(cell(first + i)), sum);
           sums.clear(slot, j, first + i);
         }
       }
     });
   };
+  const bool is_crowded = job.points.census.is_crowded(slice.first);
+  const auto retire = [&](int planes) {
+    with_adder(job.side_sums, is_crowded, [&](auto add) { retire_by(planes, add); });
+  };
 
   // Loads run one round ahead of their use, and the index that a strength's load depends on runs two.
   std::array<PhaseWords, W::dim> phases;
   V strengths[W::transforms];
-  int index = job.points.index(share.point(0));
+  int index = job.points.index(slice.point(0));
   const auto fetch = [&](int done) {
-    phases = job.points.template phases<W::dim>(share.point(done));
+    phases = job.points.template phases<W::dim>(slice.point(done));
+    index = job.points.unshuffled(index);
     for (int k = 0; k < W::transforms; ++k)
-      strengths[k] = load_once(job.values_of(share.transform_at(k)) + index);
-    index = job.points.index(share.point(done + stage.capacity()));
+      strengths[k] = load_once(job.values_of(slice.transform_at(k)) + index);
+    index = job.points.index(slice.point(done + stage.capacity()));
   };
   if (stage.thread_has_row()) fetch(0);
 
@@ -61,7 +67,7 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
       stage.put(job, phases);
       for (int k = 0; k < W::transforms; ++k) {
         store(reinterpret_cast<V*>(stage.value(static_cast<int>(threadIdx.x), k)),
-              job.with_factor(share.point(done), strengths[k]));
+              job.with_factor(slice.point(done), strengths[k]));
       }
       fetch(done + stage.capacity());
     }
@@ -74,22 +80,22 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
       }
       sums.add(stage, first, end);
     };
-    if (has_work) stage.for_each_run(min(share.count - done, stage.capacity()), add_run);
+    if (has_work) stage.for_each_run(min(slice.count - done, stage.capacity()), add_run);
     W::synchronize();
     done += stage.capacity();
-  } while (done < share.count);
+  } while (done < slice.count);
   if (has_work) retire(stage.depth());
 }
 
-template <template <class> class Sums, bool tensor, class V>
-void spread_window(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
-  WindowWalk walk(settings, job.batch);
-  with_window<Direction::spread, V, tensor>(settings.window, [&]<class W>(W) {
-    // Each strength on its way holds a line of L1, which many small blocks of doubles would leave too small.
-    if (W::shape.element.is_double && W::one_warp && W::dim < 3) walk.launch.shared_percent = 70;
-    const auto kernel = job.batch.starts == nullptr ? spread_window_kernel<W, Sums<W>, false>
-                                                    : spread_window_kernel<W, Sums<W>, W::transforms == 1>;
-    launch(executor, kernel, walk.launch, job, walk);
+template <template <class> class Sums, Arithmetic arithmetic>
+void spread_window(const Executor& executor, const GriddingSettings& settings, const GriddingArrays& arrays) {
+  const WindowWalk walk(settings, arrays.batch);
+  with_job<Direction::spread>(settings, arrays, [&]<class V>(const SpreadJob<V>& job) {
+    with_window<Direction::spread, V, arithmetic>(settings.window, [&]<class W>(W) {
+      const auto kernel = job.batch.starts == nullptr ? spread_window_kernel<W, Sums<W>, false>
+                                                      : spread_window_kernel<W, Sums<W>, W::transforms == 1>;
+      launch(executor, kernel, walk.launch, job, walk);
+    });
   });
 }
 

@@ -34,14 +34,9 @@ struct FmaSums {
 
 }  // namespace
 
-template <class V>
-void spread_window_fma(const Executor& executor, const GriddingSettings& settings, const SpreadJob<V>& job) {
-  spread_window<FmaSums, false>(executor, settings, job);
+void spread_window_fma(const Executor& executor, const GriddingSettings& settings,
+                       const GriddingArrays& arrays) {
+  spread_window<FmaSums, Arithmetic::fma>(executor, settings, arrays);
 }
-
-template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<Complex<float>>&);
-template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<Complex<double>>&);
-template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
-template void spread_window_fma(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
 
 }  // namespace cunufft

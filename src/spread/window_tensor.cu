@@ -11,8 +11,8 @@ namespace {
 template <class W>
 struct TensorSums {
   using T = typename W::Real;
-  using Core = TensorCore<T, W::arithmetic>;
-  static constexpr int depth = Core::depth, parts = W::parts, column_tiles = W::x * parts / 8;
+  using Core = TensorCore<T>;
+  static constexpr int inner = Core::inner, parts = W::parts, column_strips = W::x * parts / 8;
 
   // A product's 8 columns are 8 adjacent scalars of the grid, ordered so that each atomic instruction covers
   // adjacent bytes. Floats are added in pairs, and a lane has one pair. Doubles are added singly, and a lane
@@ -21,47 +21,47 @@ struct TensorSums {
   __device__ static int scalar(int column) { return adds_pairs ? column : column / 2 + 4 * (column % 2); }
 
   struct Lane : TensorLane<W> {
-    static constexpr int columns = adds_pairs ? column_tiles : 2 * column_tiles;
+    static constexpr int columns = adds_pairs ? column_strips : 2 * column_strips;
     __device__ static int x(int i) { return (adds_pairs ? 2 : 1) * (4 * i + Lane::t()) / parts; }
     __device__ static int part() { return adds_pairs ? 0 : Lane::t() % parts; }
   };
 
-  /// A product covers two tiles of rows.
-  static constexpr int row_tiles = Lane::slots * Lane::rows;
-  T sums[row_tiles / 2][column_tiles][4];
+  /// A product covers two strips of rows.
+  static constexpr int row_strips = Lane::slots * Lane::rows;
+  T sums[row_strips / 2][column_strips][4];
 
   __device__ void add(const Stage<W>& stage, int first, int end) {
     const int cell = scalar(Lane::g()) / parts, part = scalar(Lane::g()) % parts;
-    stage.template for_each_group<4 * depth>(first, end, [&](int base, auto is_new) {
-      typename Core::Element b[column_tiles][depth];
-      typename Lane::Weights weights[depth];
+    stage.template for_each_group<4 * inner>(first, end, [&](int base, auto is_new) {
+      typename Core::Element b[column_strips][inner];
+      typename Lane::Weights weights[inner];
 #pragma unroll
-      for (int h = 0; h < depth; ++h) {
-        const int point = base + depth * Lane::t() + h;
+      for (int h = 0; h < inner; ++h) {
+        const int point = base + inner * Lane::t() + h;
         const T given = stage.value(point)[part], strength = is_new(point) ? given : 0;
         weights[h].read(stage.row(point));
 #pragma unroll
-        for (int i = 0; i < column_tiles; ++i)
+        for (int i = 0; i < column_strips; ++i)
           b[i][h] = Core::right(stage.row(point)[8 / parts * i + cell] * strength);
       }
 #pragma unroll
-      for (int pair = 0; pair < row_tiles / 2; ++pair) {
-        typename Core::Element a[2 * depth];
+      for (int pair = 0; pair < row_strips / 2; ++pair) {
+        typename Core::Element a[2 * inner];
 #pragma unroll
-        for (int k = 0; k < 2 * depth; ++k) {
-          const int tile = 2 * pair + k % 2;
-          a[k] = Core::left(weights[k / 2].y[tile % Lane::rows] * weights[k / 2].z[tile / Lane::rows]);
+        for (int k = 0; k < 2 * inner; ++k) {
+          const int strip = 2 * pair + k % 2;
+          a[k] = Core::left(weights[k / 2].y[strip % Lane::rows] * weights[k / 2].z[strip / Lane::rows]);
         }
 #pragma unroll
-        for (int i = 0; i < column_tiles; ++i) Core::multiply_add(sums[pair][i], a, b[i]);
+        for (int i = 0; i < column_strips; ++i) Core::multiply_add(sums[pair][i], a, b[i]);
       }
     });
   }
 
   /// The lane's k-th scalar of one row.
   __device__ T& sum(int slot, int j, int k) {
-    const int tile = slot * Lane::rows + j;
-    return sums[tile / 2][k / 2][2 * (tile % 2) + k % 2];
+    const int strip = slot * Lane::rows + j;
+    return sums[strip / 2][k / 2][2 * (strip % 2) + k % 2];
   }
 
   __device__ auto get(int slot, int j, int i) {
@@ -83,17 +83,9 @@ struct TensorSums {
 
 }  // namespace
 
-template <class V>
 void spread_window_tensor(const Executor& executor, const GriddingSettings& settings,
-                          const SpreadJob<V>& job) {
-  spread_window<TensorSums, true>(executor, settings, job);
+                          const GriddingArrays& arrays) {
+  spread_window<TensorSums, Arithmetic::tensor>(executor, settings, arrays);
 }
-
-template void spread_window_tensor(const Executor&, const GriddingSettings&,
-                                   const SpreadJob<Complex<float>>&);
-template void spread_window_tensor(const Executor&, const GriddingSettings&,
-                                   const SpreadJob<Complex<double>>&);
-template void spread_window_tensor(const Executor&, const GriddingSettings&, const SpreadJob<float>&);
-template void spread_window_tensor(const Executor&, const GriddingSettings&, const SpreadJob<double>&);
 
 }  // namespace cunufft

@@ -26,8 +26,8 @@ foreach(library cunufft cufinufft)
 endforeach()
 
 # These join the main suite, on both devices. They take far longer to compile than to run.
-set(sources cufinufft_test.cpp one_shot_test.cpp)
-target_sources(cunufft-tests PRIVATE ${sources} $<TARGET_OBJECTS:cunufft_one_shot> $<TARGET_OBJECTS:cunufft_shim_2.5>)
+set(sources cufinufft_test.cpp habits_test.cpp one_shot_test.cpp)
+target_sources(cunufft-tests PRIVATE ${sources} $<TARGET_OBJECTS:cunufft_shim_2.5>)
 target_include_directories(cunufft-tests PRIVATE ${cufinufft_headers})
 set_source_files_properties(${sources} TARGET_DIRECTORY cunufft-tests PROPERTIES COMPILE_OPTIONS -O0)
 

@@ -2,12 +2,11 @@
 // with its convolution.
 #include <set>
 
-#include "fft/fine_grid.hpp"
-#include "plan/gridding_choices.hpp"
-#include "plan/plan.hpp"
-#include "plan/planner.hpp"
+#include "pipeline/plan.hpp"
+#include "planner/planner.hpp"
 #include "support/fixture.hpp"
 #include "support/operator.hpp"
+#include "support/settings.hpp"
 
 namespace cunufft::test {
 namespace {
@@ -38,13 +37,9 @@ class KernelTest : public DeviceTest {
     if (shape.type != 3) std::ranges::copy(shape.modes, asked.modes.begin());
     const auto coordinates = [&](const Points& points, const StoredPoints& stored,
                                  const std::vector<int>& starts) {
-      Coordinates<T> all = {shape.dim(),
-                            static_cast<int>(points[0].size()),
-                            {},
-                            map.drawn.interleaved ? shape.dim() + 1 : 1,
-                            starts};
-      std::ranges::transform(stored.axes, all.axes.begin(),
-                             [](auto* axis) { return static_cast<const T*>(axis); });
+      Coordinates all = coordinates_of(shape, std::ssize(points[0]), stored.axes);
+      all.stride = map.drawn.interleaved ? shape.dim() + 1 : 1;
+      all.starts = starts;
       return all;
     };
     cunufft::Plan<T> plan({executor(), asked, shape.iflag, shape.modeord == 1});
@@ -56,13 +51,7 @@ class KernelTest : public DeviceTest {
       const double bound = worst_case_factor * std::max(settings.error, shape.single() ? 3e-6 : 2e-13);
       const std::string fault =
           map.fault_in([&](void* c, void* f, bool back) { plan.execute(c, f, back); }, bound, 4 * bound);
-      const auto& [forward, adjoint, kernel] = settings.points;
-      if (!fault.empty()) {
-        expect_none(format("%s | methods %d, %d windows %d, %d warps %d, %d w=%d grid=%d pruning=%d",
-                           fault.c_str(), static_cast<int>(forward.method), static_cast<int>(adjoint.method),
-                           forward.window, adjoint.window, forward.warps, adjoint.warps, forward.kernel.width,
-                           forward.grid[0], static_cast<int>(settings.pruning)));
-      }
+      if (!fault.empty()) expect_none(fault + describe(settings));
     }
   }
 };
@@ -83,18 +72,16 @@ TEST_P(OperatorsEveryKernel, OfGridding) {
       if (is_real != dense) drawn.point_counts = {drawn.shape.points, 7};
       const Operator map(device(), drawn);
 
-      std::set<std::tuple<Method, bool, int, int>> done;
+      std::set<KernelKey> done;
       const auto is_new = [&](Settings& settings) {
         GriddingSettings& gridding = settings.points.forward;
-        const bool is_window = gridding.method == Method::register_window,
-                   has_exact = is_real && drawn.shape.type == 2;
-        const int width = gridding.kernel.width, size = is_window   ? gridding.warps
-                                                        : has_exact ? width
-                                                                    : width > 7;
-        if (is_window && dense) gridding.share = 2 * gridding.staged;
-        if (is_window) windows.emplace(gridding.window, is_real != dense);
+        if (gridding.window >= 0) windows.emplace(gridding.window, is_real != dense);
+        if (dense) crowd(settings.points);
         settings.pruning = dense && gridding.dim > 1 ? Pruning::slabs : Pruning::none;
-        return done.emplace(gridding.method, gridding.sorted, gridding.window, size).second;
+        // Complex data has been through each width already.
+        KernelKey key = kernel_of(gridding);
+        if (!is_real) std::get<3>(key) = gridding.warps;
+        return done.insert(key).second;
       };
       for (int i = min_width; i <= max_width; ++i) {
         const int width = dense ? i : min_width + max_width - i;
@@ -123,8 +110,8 @@ TEST_P(OperatorsEveryKernel, OfGridding) {
   }
 }
 
-// Spreading from tiled points, with real values and with type 3's factors, in random and in sorted order.
-TEST_P(OperatorsEveryKernel, OfTiles) {
+// Spreading from shuffled points, with real values and with type 3's factors, in random and in sorted order.
+TEST_P(OperatorsEveryKernel, OfShuffles) {
   for (const Layout layout : {Layout::uniform, Layout::ascending}) {
     OperatorCase drawn = {usual_case(), GetParam().type == 2 ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_COMPLEX};
     Case& shape = drawn.shape;
@@ -132,22 +119,76 @@ TEST_P(OperatorsEveryKernel, OfTiles) {
     shape.modes.assign(shape.dim(), shape.dim() == 1 ? 40 : 5);
     shape.layout = layout;
     shape.points = shape.targets = 5;
-    (shape.type == 2 ? shape.points : shape.targets) = on_gpu() ? 2 * sort_tile + 77 : 100;
+    (shape.type == 2 ? shape.points : shape.targets) = on_gpu() ? 2 * chunk_size + 77 : 100;
     drawn.interleaved = true;
     bool is_first = true;
     run_candidates(Operator(device(), drawn), usual_tol(), {.method = Method::global_memory, .upsampling = 3},
                    [&](Settings& settings) {
-                     (shape.type == 2 ? settings.points : settings.targets).forward.tiled = true;
+                     Binning& binning =
+                         (shape.type == 2 ? settings.points : settings.targets).forward.binning;
+                     binning.shuffled = binning.sorter == Sorter::bucket;
+                     EXPECT_EQ(binning.shuffled, on_gpu());
                      return std::exchange(is_first, false);
                    });
   }
 }
 
-class OperatorsEveryGpuKernel : public KernelTest {};
-INSTANTIATE_TEST_SUITE_P(, OperatorsEveryGpuKernel, testing::ValuesIn(each_kind({1, 2}, {Device::gpu})),
+class LineFftTest : public KernelTest {
+ protected:
+  void run_on(std::vector<Extents> grids) {
+    const int dim = GetParam().dim;
+    for (Extents& grid : grids) std::fill(grid.begin() + dim, grid.end(), 1);
+    // Long lines may not fit in shared memory.
+    std::erase_if(grids, [&](const Extents& grid) {
+      return !has_line_lengths(grid, dim, !usual_case().single(), Executor{0}.properties());
+    });
+    ASSERT_FALSE(grids.empty());
+    for (const int kind :
+         {CUNUFFT_KIND_COMPLEX, GetParam().type == 1 ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_SINE}) {
+      for (const Extents& grid : grids) run_on(grid, kind);
+    }
+  }
+
+ private:
+  void run_on(Extents grid, int kind) {
+    const int dim = GetParam().dim;
+    if (kind != CUNUFFT_KIND_COMPLEX) grid[0] *= 2;
+    OperatorCase drawn = {usual_case(), kind};
+    Case& shape = drawn.shape;
+    shape.points = 12;
+    shape.modeord = shape.type - 1;
+    shape.ntransf = dim == 3 ? 1 : 3;
+    for (int axis = 0; axis < dim; ++axis)
+      shape.modes[axis] = grid[axis] / (dim == 3 || kind == CUNUFFT_KIND_SINE ? 4 : 2) - axis % 2;
+    bool is_first = true;
+    run_candidates(Operator(device(), drawn), shape.single() ? 1e-5 : 1e-11,
+                   {.method = Method::global_memory, .sort = false, .upsampling = 1.75},
+                   [&](Settings& settings) {
+                     settings.numerics.points.grid = grid;
+                     for (GriddingSettings* gridding : {&settings.points.forward, &settings.points.adjoint})
+                       gridding->binning = {.grid = {grid}, .bin = grid};
+                     settings.pruning = Pruning::lines;
+                     return std::exchange(is_first, false);
+                   });
+  }
+};
+
+class OperatorsEveryGpuKernel : public LineFftTest {};
+INSTANTIATE_TEST_SUITE_P(, OperatorsEveryGpuKernel, testing::ValuesIn(each_kind({1}, {Device::gpu})),
                          testing::PrintToStringParamName());
 
+// Each radix, two steps and three, and each axis.
 TEST_P(OperatorsEveryGpuKernel, OfTheLineFft) {
+  const std::vector<Extents> grids[] = {
+      {{48}, {120}, {224}, {360}, {576}, {640}}, {{36, 48}}, {{36, 36, 36}}};
+  run_on(grids[GetParam().dim - 1]);
+}
+
+class OperatorsLineFft : public LineFftTest {};
+INSTANTIATE_TEST_SUITE_P(, OperatorsLineFft, testing::ValuesIn(each_kind({1, 2}, {Device::gpu})),
+                         testing::PrintToStringParamName());
+
+TEST_P(OperatorsLineFft, HasManyLengths) {
   const int dim = GetParam().dim;
   std::vector<Extents> grids = {{96, 60, 48}};
   if (dim == 2) grids = {{64, 160}, {196, 36}, {504, 48}, {36, 1120}};
@@ -156,34 +197,7 @@ TEST_P(OperatorsEveryGpuKernel, OfTheLineFft) {
     grids.push_back({length});
     length = line_length(length + 1 + (length > 600 ? length / 10 : 0));
   }
-  // Long lines may not fit in shared memory.
-  std::erase_if(grids, [&](Extents grid) {
-    std::fill(grid.begin() + dim, grid.end(), 1);
-    return !has_line_lengths(grid, dim, !usual_case().single(), Executor{0}.properties());
-  });
-  ASSERT_FALSE(grids.empty());
-
-  for (const int kind :
-       {CUNUFFT_KIND_COMPLEX, GetParam().type == 1 ? CUNUFFT_KIND_REAL : CUNUFFT_KIND_SINE}) {
-    for (Extents grid : grids) {
-      if (kind != CUNUFFT_KIND_COMPLEX) grid[0] *= 2;
-      std::fill(grid.begin() + dim, grid.end(), 1);
-      OperatorCase drawn = {usual_case(), kind};
-      Case& shape = drawn.shape;
-      shape.points = 12;
-      shape.modeord = shape.type - 1;
-      shape.ntransf = dim == 3 ? 1 : 3;
-      for (int axis = 0; axis < dim; ++axis)
-        shape.modes[axis] = grid[axis] / (dim == 3 || kind == CUNUFFT_KIND_SINE ? 4 : 2) - axis % 2;
-      bool is_first = true;
-      run_candidates(Operator(device(), drawn), shape.single() ? 1e-5 : 1e-11,
-                     {.method = Method::global_memory, .upsampling = 1.75}, [&](Settings& settings) {
-                       settings.points.forward.grid = settings.points.adjoint.grid = grid;
-                       settings.pruning = Pruning::lines;
-                       return std::exchange(is_first, false);
-                     });
-    }
-  }
+  run_on(grids);
 }
 
 CUNUFFT_SUITE(EveryGpuKernel, gpu_only());
@@ -216,17 +230,18 @@ TEST_P(EveryGpuKernel, OfConvolution) {
     const Values weights = draw_values(volume(cells), Precision::float64, random);
     const Vector in(device(), Precision::float64, false, x), out(device(), Precision::float64, false, x),
         spectrum(device(), Precision::float64, true, weights);
-    const FineGrid<double> plain(executor, {modes, cells}),
+    const ModeStage<double> plain(executor, {modes, cells}),
         lined(executor, {modes, cells, {}, 1, Pruning::lines});
     plain.from_modes(in.data(), 1, 1);
     Bytes bytes(16 * weights.size());
-    executor.copy(bytes.data(), plain.cells(), bytes.size());
+    executor.copy(bytes.data(), plain.grid.cells(), bytes.size());
     Values grid = unpack(bytes, Precision::float64);
     for (size_t i = 0; i < grid.size(); ++i) grid[i] *= weights[i].real();
-    executor.copy(plain.cells(), grid.data(), bytes.size());
+    executor.copy(plain.grid.cells(), grid.data(), bytes.size());
     plain.to_modes(out.data(), 1, -1);
     auto* const image = reinterpret_cast<cunufft::Complex<double>*>(in.data());
-    lined.convolve(image, reinterpret_cast<const double*>(spectrum.data()), image, 1, 1);
+    lined.fft.convolve(image, lined.multiplier, lined.grid.cells(),
+                       reinterpret_cast<const double*>(spectrum.data()), 1);
     EXPECT_LT(relative_error(in.read(), out.read()), 1e-14);
   }
 }

@@ -42,6 +42,8 @@ cunufft_opts to_opts(Device device, const Case& shape, const Choices& choices) {
   opts.gpu_maxbatchsize = choices.max_batch;
   opts.debug = choices.debug;
   opts.gpu_stream = choices.stream;
+  opts.sort_engine = choices.sort_engine;
+  opts.fft_engine = choices.fft_engine;
   return opts;
 }
 
@@ -171,6 +173,8 @@ std::string describe(double tol, const Choices& choices) {
   add("kerevalmeth", &Choices::kerevalmeth);
   add("spread_only", &Choices::spread_only);
   add("max_batch", &Choices::max_batch);
+  add("sort_engine", &Choices::sort_engine);
+  add("fft_engine", &Choices::fft_engine);
   if (choices.bins != defaults.bins) {
     text += format(" bins=%dx%dx%d", choices.bins[0], choices.bins[1], choices.bins[2]);
   }

@@ -20,6 +20,8 @@ struct Choices {
   int max_batch = 0;
   int debug = 0;
   cudaStream_t stream = nullptr;
+  int sort_engine = CUNUFFT_SORT_AUTO;
+  int fft_engine = CUNUFFT_FFT_AUTO;
 };
 
 cunufft_opts to_opts(Device device, const Case& shape, const Choices& choices = {});

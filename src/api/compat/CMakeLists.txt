@@ -1,4 +1,4 @@
-# Adds the one-shot calls and cuFINUFFT's names to libcunufft.so, and links the same objects once more
+# Adds cuFINUFFT's names to libcunufft.so, and links the same objects once more
 # as libcufinufft.so, which thus needs no other file of ours beside it.
 
 set(CUNUFFT_CUFINUFFT_ABI 2.5 CACHE STRING "The cuFINUFFT release whose option struct libcufinufft.so takes")
@@ -15,10 +15,7 @@ target_include_directories(cunufft_compat_settings INTERFACE ${PROJECT_SOURCE_DI
 target_compile_features(cunufft_compat_settings INTERFACE cxx_std_20)
 target_compile_options(cunufft_compat_settings INTERFACE -fPIC -Wall -Wextra $<$<BOOL:${CUNUFFT_WERROR}>:-Werror>)
 
-add_library(cunufft_one_shot OBJECT one_shot.cpp)
-target_link_libraries(cunufft_one_shot PRIVATE cunufft_compat_settings)
-
-# Gives a shared library the one-shot calls and the shim for one release's struct, and hides all else.
+# Gives a shared library the shim for one release's struct, and hides all else.
 function(cunufft_add_entry_points library release)
   set(shim cunufft_shim_${release})
   if(NOT TARGET ${shim})
@@ -28,7 +25,7 @@ function(cunufft_add_entry_points library release)
     target_include_directories(${shim} PRIVATE ${PROJECT_SOURCE_DIR}/include/cufinufft)
     target_link_libraries(${shim} PRIVATE cunufft_compat_settings)
   endif()
-  target_sources(${library} PRIVATE $<TARGET_OBJECTS:cunufft_one_shot> $<TARGET_OBJECTS:${shim}>)
+  target_sources(${library} PRIVATE $<TARGET_OBJECTS:${shim}>)
 
   # -Bsymbolic keeps the library's calls inside it, whatever else in the process has the same names.
   set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)

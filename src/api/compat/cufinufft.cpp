@@ -7,9 +7,11 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "api/boundary.hpp"
-#include "api/compat/one_shot.hpp"
+#include "api/habits.hpp"
+#include "api/one_shot.hpp"
 #include "device/error.hpp"
 
 namespace cunufft::compat {
@@ -99,45 +101,55 @@ int check_limits(int type, int dim, const int64_t* modes, int ntransf, const cun
   });
 }
 
-template <class NativePlan, auto native_makeplan, class Real, class Plan>
+template <class Real>
+using NativePlan = std::conditional_t<std::is_same_v<Real, double>, cunufft_plan, cunufftf_plan>;
+
+/// The one of two twins that is for the precision.
+template <class Real, class Double, class Single>
+constexpr auto twin(Double* of_double, Single* of_single) {
+  return std::get<std::is_same_v<Real, float>>(std::pair(of_double, of_single));
+}
+
+template <class Real, class Plan>
 int makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, Real tol, Plan* plan,
              const cufinufft_opts* opts) {
   const cunufft_opts native = native_options(opts);
-  NativePlan made = nullptr;
+  NativePlan<Real> made = nullptr;
   int status = check_limits(type, dim, modes, ntransf, native);
   if (status == CUNUFFT_SUCCESS) {
-    status =
-        native_makeplan(type, dim, modes, iflag, ntransf, tol, plan != nullptr ? &made : nullptr, &native);
+    status = twin<Real>(cunufft_makeplan, cunufftf_makeplan)(type, dim, modes, iflag, ntransf, tol,
+                                                             plan != nullptr ? &made : nullptr, &native);
   }
+  if (status == CUNUFFT_SUCCESS) Habits<Real>::allow_borrowing(made);
   if (plan != nullptr) *plan = reinterpret_cast<Plan>(made);
   return status;
 }
 
 template <class Real>
 int run_once(const OneShot<Real>& call, const cufinufft_opts* opts) {
-  const cunufft_opts native = native_options(opts);
-  const int status = check_limits(call.type, call.dim, call.modes.data(), call.ntransf, native);
-  return status != CUNUFFT_SUCCESS ? status : compat::run_once(call, &native);
+  using Plan = NativePlan<Real>;
+  return run_steps(
+      call, opts, makeplan<Real, Plan>, twin<Real>(cunufft_setpts, cunufftf_setpts),
+      twin<Real>(cunufft_execute, cunufftf_execute),
+      +[](Plan plan) { return Habits<Real>::destroy_when_done(plan); });
 }
 
 }  // namespace
 }  // namespace cunufft::compat
 
-#define CUNUFFT_CUFINUFFT_CALLS(prefix, native, Real, Complex)                                            \
-  int prefix##_makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, Real tol,        \
-                        prefix##_plan* plan, const cufinufft_opts* opts) {                                \
-    return makeplan<native##_plan, native##_makeplan>(type, dim, modes, iflag, ntransf, tol, plan, opts); \
-  }                                                                                                       \
-  int prefix##_setpts(prefix##_plan plan, cufinufft_point_count M, const Real* x, const Real* y,          \
-                      const Real* z, int N, const Real* s, const Real* t, const Real* u) {                \
-    return native##_setpts(reinterpret_cast<native##_plan>(plan), M, x, y, z, N, s, t, u);                \
-  }                                                                                                       \
-  int prefix##_execute(prefix##_plan plan, Complex* c, Complex* f) {                                      \
-    return native##_execute(reinterpret_cast<native##_plan>(plan), c, f);                                 \
-  }                                                                                                       \
-  int prefix##_destroy(prefix##_plan plan) {                                                              \
-    return native##_destroy(reinterpret_cast<native##_plan>(plan));                                       \
-  }                                                                                                       \
+#define CUNUFFT_CUFINUFFT_CALLS(prefix, native, Real, Complex)                                        \
+  int prefix##_makeplan(int type, int dim, const int64_t* modes, int iflag, int ntransf, Real tol,    \
+                        prefix##_plan* plan, const cufinufft_opts* opts) {                            \
+    return makeplan(type, dim, modes, iflag, ntransf, tol, plan, opts);                               \
+  }                                                                                                   \
+  int prefix##_setpts(prefix##_plan plan, cufinufft_point_count M, const Real* x, const Real* y,      \
+                      const Real* z, int N, const Real* s, const Real* t, const Real* u) {            \
+    return native##_setpts(reinterpret_cast<native##_plan>(plan), M, x, y, z, N, s, t, u);            \
+  }                                                                                                   \
+  int prefix##_execute(prefix##_plan plan, Complex* c, Complex* f) {                                  \
+    return native##_execute(reinterpret_cast<native##_plan>(plan), c, f);                             \
+  }                                                                                                   \
+  int prefix##_destroy(prefix##_plan plan) { return cunufft::Habits<Real>::destroy_when_done(plan); } \
   CUNUFFT_ONE_SHOTS(prefix, Real, Complex, cufinufft_opts)
 
 using namespace cunufft::compat;

@@ -1,0 +1,92 @@
+#include "planner/crowds.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "planner/sorts.hpp"
+
+namespace cunufft {
+namespace {
+
+/// Uniform points put one or two slices in a district.
+constexpr int crowd_limit = 64;
+
+/// The additions to one cell that a slice may make on the chip, and then on the grid.
+struct Chains {
+  double on_chip, on_grid;
+};
+
+Chains chains_of(const GriddingSettings& settings) {
+  const double slice = settings.slice;
+  return scheme_of(settings).method == Method::global_memory ? Chains{0, slice} : Chains{slice, 1};
+}
+
+/// How many slices may add straight to one cell.
+double direct_slices(const GriddingSettings& settings, const GriddingSettings& stored,
+                     const GriddingTask& task) {
+  const double slices = 1.0 * task.points / settings.slice;
+  if (settings.crowd_limit == 0) return slices;
+  return stored.binning.is_sorted() ? std::min<double>(slices, crowd_limit) : 0;
+}
+
+/// The table's lines for a box of cells, with as many again left empty.
+double lines_for(const Extents& box, Element element) {
+  return 2.0 * (ceil_div<int64_t>(int64_t{box[0]} * element.bytes(), SideSums::line_bytes) + 1) * box[1] *
+         box[2];
+}
+
+}  // namespace
+
+GriddingSettings guarded(GriddingSettings spreading, const GriddingSettings& stored, const GriddingTask& task,
+                         const LegNumerics& leg, const DeviceProperties& device) {
+  const Element element = spreading.element;
+  const double steady = steady_chain(leg, element.is_double), slices = 1.0 * task.points / spreading.slice;
+  if (device.is_host()) {
+    // Its floats are summed in double anyway, and a wider type is slow.
+    spreading.crowd_limit = element.is_double && task.points > std::max(steady, 1e4);
+    return spreading;
+  }
+  if (slices * chains_of(spreading).on_grid <= steady) return spreading;
+
+  const bool is_sorted = stored.binning.is_sorted();
+  const double held = stored.binning.borrowed > 0 ? stored.binning.borrowed : task.points;
+  const double affordable = held * stored.binning.sets * (spare_bytes(stored) - 1) / SideSums::bytes_for_line;
+  const double whole = 2 * real_volume(spreading.cells()) * element.bytes() / SideSums::line_bytes + 2;
+  // A byte a point holds all the crowds that there can be, unless slices are short, and then so are chains.
+  const double one_crowd = lines_for(spreading.tile(), element);
+  const double each =
+      is_sorted ? std::min(whole, std::max(held / SideSums::bytes_for_line, one_crowd)) : whole;
+  if (is_sorted ? slices <= crowd_limit : each * task.batch > affordable) return spreading;
+
+  // Each load of borrowed points has its own census.
+  spreading.crowd_limit = is_sorted ? std::max(static_cast<int>(crowd_limit * held / task.points), 4) : 1;
+  spreading.side_lines = static_cast<int>(std::min({each * task.batch, std::max(each, affordable), 0x1p28}));
+  return spreading;
+}
+
+// A window's slice is never longer than max_slice, and no other scheme could do better.
+bool is_steady(const GriddingSettings& settings, const GriddingSettings& stored, const GriddingTask& task,
+               const LegNumerics& leg, const DeviceProperties& device) {
+  if (task.direction == Direction::interpolate || device.is_host() || settings.window >= 0) return true;
+  const auto [on_chip, on_grid] = chains_of(settings);
+  const double longest =
+      std::min<double>(on_chip + on_grid * direct_slices(settings, stored, task), task.points);
+  return longest <= steady_chain(leg, settings.element.is_double);
+}
+
+Rounding rounding_of(const GriddingSettings& settings, const GriddingSettings& stored,
+                     const GriddingTask& task, const DeviceProperties& device) {
+  Rounding rounding{settings.element.is_double, task.direction, arithmetic_of(settings)};
+  if (task.direction == Direction::interpolate || device.is_host()) return rounding;
+  // Every point that touches a cell adds to it, and to its error.
+  const double touching =
+      std::min(1.0, std::pow(settings.kernel.width, settings.dim) / real_volume(settings.cells()));
+  const double terms = task.points * touching;
+  const auto [on_chip, on_grid] = chains_of(settings);
+  const double first =
+      std::clamp(on_chip * (settings.binning.is_sorted() ? 1 : touching), 1.0, std::max(terms, 1.0));
+  rounding.chain = first + std::min(terms / first, on_grid * direct_slices(settings, stored, task));
+  return rounding;
+}
+
+}  // namespace cunufft

@@ -1,0 +1,138 @@
+#include "planner/window_schemes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "device/error.hpp"
+#include "planner/accuracy.hpp"
+
+namespace cunufft {
+namespace {
+
+void add_window(Choices& found, const Inquiry& inquiry, int index, int warps) {
+  const auto& [base, task, forced, device] = inquiry;
+  const WindowShape& shape = window_shapes[index];
+  const Extents extents = shape.extents(warps);
+  GriddingSettings settings = base;
+  Extents& bin = settings.binning.bin;
+  for (int axis = 0; axis < base.dim; ++axis) {
+    bin[axis] = extents[axis] - base.kernel.width + 1;
+    if (bin[axis] < 1 || extents[axis] > base.cells()[axis]) return;
+    if (forced.bin[axis] > 0) bin[axis] = std::min(bin[axis], forced.bin[axis]);
+    if (!base.follows) continue;
+    // The leader's columns must be the window's. Along them, its bins may be shorter.
+    const int led = base.binning.bin[axis];
+    if (bin[axis] < led) return;
+    bin[axis] = axis < base.dim - 1 ? led : bin[axis] / led * led;
+  }
+  if (const int excess = bin[0] % shape.x_alignment(); excess != 0) {
+    if (base.follows || bin[0] == excess) return;
+    bin[0] -= excess;
+  }
+  if (!base.follows) settings.binning.sorter = Sorter::thrust;
+  if (!settings.binning.has_keys()) return;
+  settings.window = index;
+  settings.warps = warps;
+  // Shared memory should not be what limits a multiprocessor to fewer than 16 warps.
+  const int room = device.shared_bytes * warps / 16 / (warp_size * shape.staged_bytes(warps));
+  settings.staged = warp_size * std::clamp(room, 1, warps) * shape.transforms;
+  // Each strength on its way holds a line of L1, which many small blocks of doubles would leave too small.
+  if (task.direction == Direction::spread && shape.element.is_double && shape.max_warps == 1 && shape.dim < 3)
+    settings.shared_percent = 70;
+  // Long slices fill and empty the window less often; short ones keep the last wave of blocks short.
+  // Below 3D a window is cheap to fill, and with shorter slices the cells in use stay in L2.
+  const int longest = shape.dim == 3 ? max_slice : max_slice / 2;
+  const double balanced = 1.0 * task.points * task.batch * warps / (64 * device.multiprocessors);
+  settings.slice =
+      std::max(static_cast<int>(std::min<double>(balanced, longest)) / settings.staged, 1) * settings.staged;
+  found.push_back(settings);
+
+  // Narrower bins can start every row of the window on a 32-byte sector.
+  const int aligned = bin[0] - bin[0] % (32 / base.element.bytes());
+  if (!base.follows && !shape.rotates() && aligned != bin[0] && 3 * aligned >= 2 * bin[0] &&
+      forced.bin[0] == 0)
+    found.emplace_back(settings).binning.bin[0] = aligned;
+}
+
+Choices offer_windows(const Inquiry& inquiry, Arithmetic arithmetic) {
+  const GriddingSettings& base = inquiry.base;
+  const double plane = real_volume(base.cells()) / base.cells()[base.dim - 1];
+  if (plane * base.element.bytes() > max_window_plane_bytes || (base.follows && !base.binning.is_sorted()))
+    return {};
+  Choices found;
+  for (int index = 0; index < std::ssize(window_shapes); ++index) {
+    const WindowShape& shape = window_shapes[index];
+    if (shape.direction != inquiry.task.direction || shape.element != base.element || shape.dim != base.dim ||
+        shape.arithmetic != arithmetic) {
+      continue;
+    }
+    if (shape.transforms > 1 && (base.binning.sets > 1 || 2 * inquiry.task.batch <= shape.transforms))
+      continue;
+    // The fewest warps that hold the kernel, and one more for longer steps.
+    const int fewest = shape.dim == 1 ? 1 : ceil_div(base.kernel.width, shape.planes);
+    for (int warps = fewest; warps <= std::min(fewest + 1, shape.max_warps); ++warps)
+      add_window(found, inquiry, index, warps);
+  }
+  return found;
+}
+
+/// The fraction of a multiprocessor's room for warps that whole blocks can fill.
+double filled_fraction(const WindowShape& shape, int warps) {
+  constexpr int schedulers = 4, registers_of_a_lane = 512;
+  const int held = shape.x * shape.y * shape.planes * shape.element.bytes() / (4 * warp_size);
+  const double registers = std::max(held * (shape.direction == Direction::spread ? 1.75 : 2), 128.0);
+  const int room = schedulers * std::max(static_cast<int>(registers_of_a_lane / registers), 2);
+  return 1.0 * (room - room % warps) / room;
+}
+
+}  // namespace
+
+Choices offer_fma_windows(const Inquiry& inquiry) { return offer_windows(inquiry, Arithmetic::fma); }
+
+Choices offer_tensor_windows(const Inquiry& inquiry) {
+  // Where FP64 is slow, its tensor cores are as slow, and padding to their shapes is pure loss.
+  const DeviceProperties& device = inquiry.device;
+  const bool pays =
+      device.architecture >= 80 && (!inquiry.base.element.is_double || device.double_slowdown <= 4);
+  return pays && !inquiry.forced.no_tensor_cores ? offer_windows(inquiry, Arithmetic::tensor) : Choices{};
+}
+
+Terms count_window(const GriddingSettings& settings, const GriddingTask& task, const DeviceProperties&) {
+  const WindowShape& shape = window_shapes[settings.window];
+  const Binning& binning = settings.binning;
+  const bool spreads = task.direction == Direction::spread;
+  const double points = task.points, bins = occupied_bins(settings, points);
+  const double runs = bins + (points - bins) / warp_size;
+
+  // Runs are padded to a whole number of steps of the inner loop.
+  const int copies = shape.dim == 3 ? 1 : warp_size / shape.x;
+  const int step = shape.arithmetic == Arithmetic::fma ? copies * (spreads ? 1 : 4)
+                                                       : (spreads && shape.element.is_double ? 4 : 8);
+  const double padded = std::max(points + runs * (step - 1) / 2, runs * step);
+
+  const int depth = shape.planes * settings.warps;
+  const double slide = binning.bin[settings.dim - 1] * real_volume(binning.counts()) * binning.groups / bins;
+  const double planes = bins * std::min<double>(slide, depth) + depth * points / settings.slice;
+  const double moved = planes * shape.y * sectors(shape.x, binning.bin[0], shape.element);
+  const double stagers = static_cast<double>(settings.staged) / warp_size / shape.transforms;
+  // A warp whose block has run out of transforms idles, but its place is taken.
+  const double places = std::sqrt(1.0 * round_up(task.batch, shape.transforms) / task.batch);
+
+  Terms terms = {};
+  terms[term::path] = settings.slice * runs / points;
+  terms[term::weights] = points * (settings.kernel.width + 6) * std::sqrt(settings.warps / stagers) /
+                         shape.transforms * places * places;
+  terms[term::steps] = padded * settings.warps * places / filled_fraction(shape, settings.warps);
+  terms[term::runs] = runs * settings.warps * places;
+  terms[term::cells] = planes * shape.x * shape.y;
+  terms[term::sectors] = spreads ? std::min(moved, touched_sectors(settings, points)) : moved;
+  return terms;
+}
+
+std::string window_name(int index) {
+  const WindowShape& shape = window_shapes[index];
+  return ' ' + text(shape.x) + 'x' + text(shape.y) + 'x' + text(shape.planes) +
+         (shape.element.is_real ? " real" : "") + (shape.transforms > 1 ? " batched" : "");
+}
+
+}  // namespace cunufft

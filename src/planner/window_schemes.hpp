@@ -1,0 +1,17 @@
+// RW: the schemes that hold a window of the grid in registers.
+#pragma once
+
+#include "planner/schemes.hpp"
+
+namespace cunufft {
+
+Choices offer_fma_windows(const Inquiry& inquiry);
+Choices offer_tensor_windows(const Inquiry& inquiry);
+
+Terms count_window(const GriddingSettings& settings, const GriddingTask& task,
+                   const DeviceProperties& device);
+
+/// What tells a row of window_shapes from the others of its scheme, precision and dimension.
+std::string window_name(int index);
+
+}  // namespace cunufft

@@ -1,0 +1,65 @@
+// Keeps the sums of crowded cells accurate.
+//
+// Equal terms round the same way each time, so a chain of n additions to one cell is off by about n / 4 units
+// in the last place, and not by the root of that. setpts may not wait to learn whether the points crowd, but
+// its Census tells each block. A block in a crowd adds floats to the SideSums, in double. It adds doubles to
+// the grid as usual, and their rounding errors to the SideSums. settle() then moves those to the grid.
+#pragma once
+
+#include "device/memory.cuh"
+#include "gridding/job.hpp"
+
+namespace cunufft {
+
+/// Where a line's k-th scalar has its sum. Neighbouring lanes then add to adjacent sums.
+template <class T>
+constexpr int side_place(int k) {
+  return std::is_same_v<T, float> ? k % 2 * (SideSums::sums_in_line / 2) + k / 2 : k;
+}
+
+/// Finds or claims a line's sums. Null if the table is full, which costs only accuracy.
+__device__ inline double* side_line(const SideSums& table, unsigned long long address) {
+  constexpr int most_probes = 24;
+  auto hash = static_cast<uint32_t>(address / SideSums::line_bytes);
+#pragma unroll 1
+  for (int probe = 0; probe < most_probes; ++probe) {
+    hash = (hash ^ hash >> 15) * 0x9e3779b1 + 1;
+    const uint32_t line = __umulhi(hash, table.lines);
+    // A claim lasts, so a stale read can only be 0.
+    unsigned long long held = __ldca(table.addresses + line);
+    if (held == 0) held = atomicCAS(table.addresses + line, 0, address);
+    if (held == 0 || held == address) return table.sums + size_t{line} * SideSums::sums_in_line;
+  }
+  return nullptr;
+}
+
+/// A call would cost every kernel a dozen registers, so it is inlined.
+template <class V>
+__device__ __forceinline__ void add_in_crowd(const SideSums& table, V* cell, V value) {
+  using T = RealOf<V>;
+  const auto address = reinterpret_cast<unsigned long long>(cell), offset = address % SideSums::line_bytes;
+  double* const sums = side_line(table, address - offset);
+  if (sums == nullptr) return add_to_global(cell, value);
+#pragma unroll
+  for (int part = 0; part < part_count<V>; ++part) {
+    double term = part_of(value, part);
+    if constexpr (std::is_same_v<T, double>) {
+      const double before = atomicAdd(reinterpret_cast<T*>(cell) + part, term), after = before + term;
+      const double taken = after - before;
+      term = (before - (after - taken)) + (term - taken);  // Knuth's two-sum.
+    }
+    add_to_global(sums + side_place<T>(static_cast<int>(offset / sizeof(T)) + part), term);
+  }
+}
+
+/// Calls f(add), where add(cell, value) is how this block adds to the grid.
+template <class F>
+__device__ void with_adder(const SideSums& table, bool is_crowded, F f) {
+  if (__builtin_expect(is_crowded, 0)) {
+    f([&](auto* cell, auto value) { add_in_crowd(table, cell, value); });
+  } else {
+    f([](auto* cell, auto value) { add_to_global(cell, value); });
+  }
+}
+
+}  // namespace cunufft
