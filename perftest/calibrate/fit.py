@@ -1,14 +1,13 @@
 #!/usr/bin/env python3
-"""Fits the planner's cost model to the output of cunufft-calibrate.
+"""Fits the planner's cost model to the output of `cunufft-calibrate terms`, on standard input.
 
-Prints the text of src/plan/calibration.hpp, and on standard error how well each row fits.
+Prints the text of src/planner/calibration.hpp, and on standard error how well each family fits.
 """
 
-import argparse
 import json
 import sys
 from collections import defaultdict
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,83 +17,114 @@ from scipy.optimize import least_squares  # type: ignore
 Array = NDArray[np.float64]
 Sample = dict[str, Any]
 
-# A row is the latency's constant, four for compute and four for memory. Fits start from what instruction
-# counts and profiles suggest, by the last word of the family's name.
-GUESSES = {
-    "RW": [8, 0.2, 6, 30, 2, 2, 2, 2.5, 1.3],
-    "GM": [7, 1, 0.3, 0.3, 1, 1, 1, 1, 2],
-    "GM-sort": [7, 1, 0.2, 0.2, 0.5, 0.5, 3, 3, 1.5],
-    "SM": [10, 1, 0.2, 0.5, 2, 1, 3, 2, 1.3],
-    "FFT": [3, 0.03, 1, 1, 1, 1.6, 1.6, 1, 0.6],
-}
+# A kernel has its family's constants, except for the terms that depend on its own inner loop.
+OWN_TERMS = ("weights", "steps", "runs", "cells")
+
+# It keeps its family's there too, unless that would be off by this much of a typical sample's time.
+NOTICEABLE = 0.02
 
 HEADER = """\
-// The cost model's constants, one row for each variant. perftest/calibrate/fit.py writes this file.
-// Measured on one {device}.
+// The cost model's constants: a row for each family of kernels, and then what each kernel has of its own.
+// perftest/calibrate/fit.py writes this file, from timings of one {gpu}.
 #pragma once
 
 #include "planner/cost_model.hpp"
 
-namespace cunufft {{
+namespace cunufft::calibration {{
+
+using enum term::Term;
 
 // clang-format off
-inline constexpr Calibration calibration[] = {{
+inline constexpr CalibratedRow rows[] = {{
 {rows}
 }};
 // clang-format on
-static_assert(std::size(calibration) == variant_count, "the variants have changed: calibrate again");
 
-}}  // namespace cunufft"""
+}}  // namespace cunufft::calibration"""
 
 
-class Samples:
-    def __init__(self, samples: list[Sample]) -> None:
-        self.terms = np.array([[s["latency"], *s["compute"], *s["memory"]] for s in samples])
-        self.serial = np.array([s["serial"] for s in samples])
-        self.seconds = np.array([s["seconds"] for s in samples])
+@dataclass
+class Model:
+    """seconds() of cost_model.cpp."""
+
+    gpu: str
+    terms: list[str]
+    first_work: int
+    first_traffic: int
+
+    def seconds(self, parts: Array) -> Array:
+        waits, work, traffic = (p.sum(axis=1) for p in np.split(parts, [self.first_work, self.first_traffic], axis=1))
+        return np.asarray(waits + np.hypot(work, traffic))
+
+
+class Family:
+    """Fits the logarithms of the family's constants, and of each kernel's ratios to them."""
+
+    def __init__(self, model: Model, samples: list[Sample]) -> None:
+        self.model = model
+        self.names, self.kernel = np.unique([s["name"] for s in samples], return_inverse=True)
+        self.terms = np.array([s["terms"] for s in samples])
+        self.measured = np.array([s["seconds"] for s in samples])
+        self.shared = self.terms.any(axis=0)
+        own = np.isin(model.terms, OWN_TERMS) if len(self.names) > 1 else False
+        self.own = np.array([self.terms[self.kernel == k].any(axis=0) & own for k in range(len(self.names))])
+
+        self.fit()
+        self.own &= self.effects() > NOTICEABLE
+        self.fit()
+
+    def unpacked(self, logs: Array) -> tuple[Array, Array]:
+        """The family's constants, and each kernel's."""
+        shared, own = np.zeros(self.shared.shape), np.zeros(self.own.shape)
+        shared[self.shared], own[self.own] = np.split(logs, [self.shared.sum()])
+        return np.exp(shared), np.exp(shared + own)
 
     def errors(self, constants: Array) -> Array:
-        """The logarithm of the modelled time over the measured one; see seconds() in cost_model.cpp."""
-        parts = self.terms * constants
-        overlapped = np.hypot(parts[:, 1:5].sum(axis=1), parts[:, 5:].sum(axis=1))
-        return np.asarray(np.log((parts[:, 0] + self.serial + overlapped) / self.seconds))
+        return np.asarray(np.log(self.model.seconds(self.terms * constants[self.kernel]) / self.measured))
 
-    def fit(self, prior: Array, stiffness: float) -> Array:
-        """The prior decides what the samples leave open. Outliers count less than their square."""
+    def fit(self) -> None:
+        """A weak pull to 1 decides what the samples leave open. Outliers count less than their square."""
+        pull = np.repeat([0.02, 0.08], [self.shared.sum(), self.own.sum()])
 
         def residuals(logs: Array) -> Array:
-            return np.concatenate([self.errors(np.exp(logs)), stiffness * (logs - np.log(prior))])
+            return np.concatenate([self.errors(self.unpacked(logs)[1]), pull * logs])
 
-        return np.asarray(np.exp(least_squares(residuals, np.log(prior), loss="soft_l1", f_scale=0.1).x))
+        found = least_squares(residuals, np.zeros(len(pull)), loss="soft_l1", f_scale=0.1, ftol=1e-5)
+        self.constants, self.own_constants = self.unpacked(found.x)
+
+    def effects(self) -> Array:
+        """How far each kernel's times would move, were a constant of its own the family's."""
+        effects = np.zeros(self.own.shape)
+        for kernel, term in zip(*np.nonzero(self.own), strict=True):
+            constants = self.own_constants.copy()
+            constants[kernel, term] = self.constants[term]
+            moved = self.errors(constants) - self.errors(self.own_constants)
+            effects[kernel, term] = np.sqrt(np.mean(moved[self.kernel == kernel] ** 2))
+        return effects
+
+    def rows(self, name: str) -> list[str]:
+        def row(name: str, constants: Array, given: NDArray[np.bool_]) -> str:
+            pairs = (f"{{{self.model.terms[term]}, {constants[term]:.3g}}}" for term in np.flatnonzero(given))
+            return f'    {{"{name}", {{{", ".join(pairs)}}}}},'
+
+        kernels = zip(self.names, self.own_constants, self.own, strict=True)
+        return [row(name, self.constants, self.shared), *(row(*kernel) for kernel in kernels)]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path, help="the output of one or more runs on the same GPU")
-    lines = [json.loads(line) for file in parser.parse_args().files for line in file.read_text().splitlines()]
-
-    by_variant: dict[int, list[Sample]] = defaultdict(list)
+    heading, *samples = map(json.loads, sys.stdin)
+    model = Model(**heading)
     by_family: dict[str, list[Sample]] = defaultdict(list)
-    for sample in lines[1:]:
-        if "variant" in sample:
-            by_variant[sample["variant"]].append(sample)
-            by_family[sample["family"]].append(sample)
-    if missing := sorted(set(range(lines[0]["variants"])) - by_variant.keys()):
-        sys.exit(f"variants {missing} have no samples: calibrate for longer")
+    for sample in samples:
+        by_family[sample["family"]].append(sample)
 
-    priors = {
-        family: Samples(samples).fit(np.array(GUESSES.get(family.split()[-1], [2.0] * 9)), 0.1)
-        for family, samples in by_family.items()
-    }
     rows = []
-    for _, samples in sorted(by_variant.items()):
-        name, measured = samples[0]["name"], Samples(samples)
-        constants = measured.fit(priors[samples[0]["family"]], 0.1)
-        scatter = np.sqrt(np.mean(measured.errors(constants) ** 2))
-        print(f"{name:36} {len(samples):5} samples, off by {scatter:4.0%}", file=sys.stderr)
-        text = [f"{constant:.3g}" for constant in constants * measured.terms.any(axis=0)]
-        rows.append(f"    {{{text[0]}, {{{', '.join(text[1:5])}}}, {{{', '.join(text[5:])}}}}},  // {name}")
-    print(HEADER.format(device=lines[0]["device"], rows="\n".join(rows)))
+    for name, members in sorted(by_family.items()):
+        family = Family(model, members)
+        scatter = np.sqrt(np.mean(family.errors(family.own_constants) ** 2))
+        print(f"{name:36} {len(members):5} samples, off by {scatter:4.0%}", file=sys.stderr)
+        rows += family.rows(name)
+    print(HEADER.format(gpu=model.gpu, rows="\n".join(rows)))
 
 
 if __name__ == "__main__":

@@ -40,18 +40,21 @@ KernelError kernel_error(int width, double upsampling, bool by_formula, int dim,
   const double typical =
       1.12 + width * (0.012 + 0.015 / std::pow(upsampling - 1, 0.7)) + 0.06 * std::max(upsampling - 2, 0.0);
   constexpr double outermost = 3.3;
-  double all_samples = 1;
-  for (int axis = 0; axis < dim; ++axis) all_samples *= bands[axis].samples;
+  // The outermost frequency is by far the worst. This is its fraction of the data's power, with room for three standard deviations of bad luck.
+  const auto outer_fraction = [&](int axis, auto count) {
+    double all = 1;
+    for (int other = 0; other < dim; ++other) all *= count(bands[other]);
+    return std::min(1.0, 0.5 / count(bands[axis]) + 3 / std::sqrt(count(bands[axis]) * all));
+  };
+  const auto samples = [](const Band& band) { return band.samples; };
+  const auto outputs = [](const Band& band) { return std::min(band.samples, band.wanted); };
 
   double alias_power = 0, noise_power = 1, corner_alias_power = 0, corner_power = 1;
   for (int axis = 0; axis < dim; ++axis) {
-    const double edge = 0.5 / bands[axis].upsampling, samples = bands[axis].samples;
+    const double edge = 0.5 / bands[axis].upsampling;
     const double mean = mean_gain(width, c, edge), peak = gain(width, c, edge);
-    // The outermost frequency is by far the worst. This is its fraction of the data's power, with room
-    // for three standard deviations of bad luck.
-    const double fraction = std::min(1.0, 0.5 / samples + 3 / std::sqrt(samples * all_samples));
-    alias_power += leak * std::lerp(typical * typical * mean, outermost * outermost * peak, fraction);
-    noise_power *= std::lerp(mean, peak, fraction);
+    alias_power += leak * std::lerp(typical * typical * mean, outermost * outermost * peak, outer_fraction(axis, outputs));
+    noise_power *= std::lerp(mean, peak, outer_fraction(axis, samples));
     corner_alias_power += leak * outermost * outermost * peak;
     corner_power *= peak;
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 
 namespace cunufft {
 
@@ -9,6 +10,7 @@ namespace cunufft {
 struct Band {
   double upsampling = 2;  ///< The band is |f| <= 1 / (2 upsampling) cycles a cell.
   double samples = 1;     ///< How many independent frequencies lie in it.
+  double wanted = HUGE_VAL;  ///< How many of those are outputs, if not all.
 };
 
 struct KernelError {

@@ -21,12 +21,17 @@ Chains chains_of(const GriddingSettings& settings) {
   return scheme_of(settings).method == Method::global_memory ? Chains{0, slice} : Chains{slice, 1};
 }
 
+/// Each load of borrowed points has its own census.
+double loads_of(const GriddingSettings& stored, const GriddingTask& task) {
+  return stored.binning.borrowed > 0 ? std::max(1.0 * task.points / stored.binning.borrowed, 1.0) : 1;
+}
+
 /// How many slices may add straight to one cell.
 double direct_slices(const GriddingSettings& settings, const GriddingSettings& stored,
                      const GriddingTask& task) {
   const double slices = 1.0 * task.points / settings.slice;
   if (settings.crowd_limit == 0) return slices;
-  return stored.binning.is_sorted() ? std::min<double>(slices, crowd_limit) : 0;
+  return stored.binning.is_sorted() ? std::min(slices, settings.crowd_limit * loads_of(stored, task)) : 0;
 }
 
 /// The table's lines for a box of cells, with as many again left empty.
@@ -46,20 +51,22 @@ GriddingSettings guarded(GriddingSettings spreading, const GriddingSettings& sto
     spreading.crowd_limit = element.is_double && task.points > std::max(steady, 1e4);
     return spreading;
   }
-  if (slices * chains_of(spreading).on_grid <= steady) return spreading;
+  const double steady_slices = steady / chains_of(spreading).on_grid;
+  if (slices <= steady_slices) return spreading;
+  // A leader that is not steady is passed over, but there may be no other follower.
+  const double limit = spreading.follows ? std::clamp<double>(steady_slices, 1, crowd_limit) : crowd_limit;
 
   const bool is_sorted = stored.binning.is_sorted();
-  const double held = stored.binning.borrowed > 0 ? stored.binning.borrowed : task.points;
+  const double held = task.points / loads_of(stored, task);
   const double affordable = held * stored.binning.sets * (spare_bytes(stored) - 1) / SideSums::bytes_for_line;
   const double whole = 2 * real_volume(spreading.cells()) * element.bytes() / SideSums::line_bytes + 2;
   // A byte a point holds all the crowds that there can be, unless slices are short, and then so are chains.
   const double one_crowd = lines_for(spreading.tile(), element);
   const double each =
       is_sorted ? std::min(whole, std::max(held / SideSums::bytes_for_line, one_crowd)) : whole;
-  if (is_sorted ? slices <= crowd_limit : each * task.batch > affordable) return spreading;
+  if (is_sorted ? slices <= limit : each * task.batch > affordable) return spreading;
 
-  // Each load of borrowed points has its own census.
-  spreading.crowd_limit = is_sorted ? std::max(static_cast<int>(crowd_limit * held / task.points), 4) : 1;
+  spreading.crowd_limit = is_sorted ? static_cast<int>(std::clamp(limit / loads_of(stored, task), std::min(limit, 4.0), limit)) : 1;
   spreading.side_lines = static_cast<int>(std::min({each * task.batch, std::max(each, affordable), 0x1p28}));
   return spreading;
 }

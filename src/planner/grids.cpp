@@ -240,9 +240,8 @@ class Search {
     for (const double upsampling : upsamplings(problem, coarse_ladder)) {
       std::array<Band, 3> bands;
       for (int axis = 0; axis < problem.dim; ++axis) {
-        const double samples = std::min(2 * problem.span[axis] / std::numbers::pi,
-                                        std::pow(outline_.fewest_points, 1.0 / problem.dim));
-        bands[axis] = {upsampling, std::max(samples, 1.0)};
+        bands[axis] = {upsampling, std::max(2 * problem.span[axis] / std::numbers::pi, 1.0),
+                       std::pow(outline_.fewest_points, 1.0 / problem.dim)};
       }
       for (LegNumerics leg : kernels(problem, upsampling, bands, budget, {})) {
         const auto cells = [&](int axis) {

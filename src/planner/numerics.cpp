@@ -108,11 +108,14 @@ Outline outline_of(const Problem& problem) {
         as_count(std::max(density.typical * modes, is_densest ? filling_points / typical.transforms : 0));
     return {typical, as_count(density.least * modes)};
   }
-  const bool has_few = std::min(problem.points, problem.targets) < few_for_type3;
+  const int fewer = std::min(problem.points, problem.targets);
+  const bool has_few = fewer < few_for_type3;
   const Density density =
       class_of(type3_densities, has_few ? 0 : (1.0 * problem.points + problem.targets) / 2);
   typical.points = typical.targets = as_count(density.typical * modes);
-  return {typical, has_few ? 1 : few_for_type3};
+  // Where the caller forces all, the count can only sharpen the estimate of the error.
+  const bool is_forced = forced.width > 0 && forced.upsampling > 0;
+  return {typical, !has_few ? few_for_type3 : is_forced ? as_count(fewer) : 1};
 }
 
 bool may_be_exact(const Problem& problem) {

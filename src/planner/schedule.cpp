@@ -118,7 +118,7 @@ class LegPlanner {
     return fastest(found);
   }
 
-  /// Adds the settings with their side sums, and for unsorted points, where those are dear, also without.
+  /// Adds the settings with their side sums, and where even uniform points would use those, also without.
   void add_priced(const GriddingSettings& settings, const GriddingSettings& stored, const GriddingTask& task,
                   std::vector<Gridding>& found) const {
     const GriddingTask largest{task.direction, std::max(task.points, problem_.most_points), task.batch};
@@ -134,7 +134,7 @@ class LegPlanner {
     };
     if (task.direction == Direction::interpolate) return add(settings, 1);
     const GriddingSettings with_sums = guarded(settings, stored, largest, leg_, device_);
-    const bool is_dear = with_sums.side_lines > 0 && !stored.binning.is_sorted();
+    const bool is_dear = with_sums.side_lines > 0 && with_sums.crowd_limit < 4;
     add(with_sums, is_dear ? side_sums_slowdown : 1);
     if (is_dear) add(settings, 1);
   }
