@@ -74,7 +74,7 @@ enum {
 /** Values of `sort_engine`: what puts the points in bin order. */
 enum {
   CUNUFFT_SORT_AUTO = 0,   /**< The planner's pick, which may be not to sort. */
-  CUNUFFT_SORT_THRUST = 1, /**< thrust::sort_by_key. */
+  CUNUFFT_SORT_THRUST = 1, /**< thrust::stable_sort_by_key. */
   CUNUFFT_SORT_BUCKET = 2  /**< The library's two-pass counting sort: on a GPU, for shared points. */
 };
 
@@ -133,7 +133,7 @@ typedef struct cunufft_opts {
   /** 1: types 1 and 2 only spread or interpolate, on a grid of exactly `modes` cells, with
    *  cuFINUFFT's kernel. upsampfac then only shapes the kernel, and 0 and 1 stand for 2. */
   int gpu_spreadinterponly;
-  /** The most transforms whose fine grids are held at once. 0: automatic. */
+  /** The most transforms whose fine grids are held at once; fewer if memory is short. 0: automatic. */
   int gpu_maxbatchsize;
   /** The CUDA device's number (0 is device 0, not the current one), or CUNUFFT_DEVICE_HOST. */
   int gpu_device_id;
@@ -148,7 +148,7 @@ typedef struct cunufft_opts {
   int debug;
   /** The kernel's width in cells, 2 to 16, whatever error it gives. 0: the narrowest that meets tol. */
   int kernel_width;
-  /** 1: never use tensor cores. 0: use them where they are faster and tol allows. */
+  /** 1: never use tensor cores. 0: use them where they are faster and tol allows for their rounding. */
   int gpu_no_tensor_cores;
   /** A CUNUFFT_KIND_ value. */
   int kind;
@@ -210,9 +210,14 @@ int cunufftf_makeplan(int type, int dim, const int64_t* modes, int iflag, int nt
 /** Gives the plan M points (x, y, z), and for type 3 N frequencies (s, t, u), in place of any it had.
  *
  *  Arguments that the plan's type and dimension do not use are never read. Counts go up to 2^31 - 1.
- *  The plan keeps its own copy, made in stream order. Types 1 and 2 do not wait for the GPU, and a
- *  coordinate that is not finite gives NaN in the output. Type 3 waits for the points' range, and
- *  refuses such a coordinate. After a failure the plan has no points. */
+ *  The plan keeps its own copy, made in stream order. In types 1 and 2, a coordinate that is not finite
+ *  gives NaN in the output. Type 3 waits for the points' range, and refuses such a coordinate.
+ *
+ *  The call also loads the kernels of execute and its adjoint. CUDA may wait for the GPU the first time
+ *  that a process loads one. Otherwise types 1 and 2 wait only if memory is short, or the GPU has no
+ *  memory pools.
+ *
+ *  After a failure the plan has no points, and execute's message repeats the cause. */
 int cunufft_setpts(cunufft_plan plan, int64_t M, const double* x, const double* y, const double* z, int64_t N,
                    const double* s, const double* t, const double* u);
 int cunufftf_setpts(cunufftf_plan plan, int64_t M, const float* x, const float* y, const float* z, int64_t N,
@@ -246,7 +251,8 @@ int cunufftf_execute_adjoint(cunufftf_plan plan, void* c, void* f);
 int cunufft_set_stream(cunufft_plan plan, void* stream);
 int cunufftf_set_stream(cunufftf_plan plan, void* stream);
 
-/** Frees the plan, in stream order: its work may still be pending. */
+/** Frees the plan, in stream order: its work may still be pending, and its arrays in use. It waits only on
+ *  a GPU without memory pools. */
 int cunufft_destroy(cunufft_plan plan);
 int cunufftf_destroy(cunufftf_plan plan);
 

@@ -22,9 +22,10 @@
 extern "C" {
 #endif
 
-/** How a solver applies A^H W A. */
+/** How a solver applies A^H W A. With Toeplitz, all of its transforms have a tol of at most 1e-6 in single
+ *  precision and 1e-9 in double, since conjugate gradients magnify the convolution's error. */
 enum {
-  CUNUFFT_NORMAL_AUTO = 0,     /**< The faster of the two below, unless memory is short. */
+  CUNUFFT_NORMAL_AUTO = 0,     /**< The faster of the two below; the pair if memory or accuracy is short. */
   CUNUFFT_NORMAL_TOEPLITZ = 1, /**< As a convolution, by FFTs on a grid of twice the image's size. */
   CUNUFFT_NORMAL_PAIR = 2      /**< As a type 2 and its adjoint. */
 };
@@ -105,7 +106,8 @@ int cunufftf_solver_make(int dim, const int64_t* modes, int iflag, int coils, fl
 /** Gives the solver M points, their weights, and a map of the image's size for each coil.
  *
  *  Weights should not be negative. Null weights are all 1, and so is a null map, which needs coils = 1.
- *  The solver keeps its own copies, made in stream order. After a failure it has no points. */
+ *  The solver keeps its own copies, made in stream order. After a failure it has no points, and the next
+ *  call that needs them repeats the cause. */
 int cunufft_solver_setpts(cunufft_solver solver, int64_t M, const double* x, const double* y, const double* z,
                           const double* weights, const void* maps);
 int cunufftf_solver_setpts(cunufftf_solver solver, int64_t M, const float* x, const float* y, const float* z,
@@ -130,8 +132,8 @@ int cunufftf_solver_destroy(cunufftf_solver solver);
 /** Writes M density compensation weights, after `iterations` steps of Pipe and Menon's method: 10 to 30 are
  *  usual. Each is about the fraction of the period's volume that its point stands for, so that A^H W A is
  *  near the identity where the points are dense enough for `modes`. Of `opts`, only the device, the
- *  stream and point_stride matter. It does not wait for the GPU, so a coordinate that is not finite
- *  gives NaN. */
+ *  stream, point_stride and double_coordinates matter. It does not wait for the GPU, so a coordinate that
+ *  is not finite gives NaN. */
 int cunufft_density_weights(int dim, const int64_t* modes, int64_t M, const double* x, const double* y,
                             const double* z, int iterations, double* weights, const cunufft_opts* opts);
 int cunufftf_density_weights(int dim, const int64_t* modes, int64_t M, const float* x, const float* y,

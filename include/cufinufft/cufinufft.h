@@ -1,7 +1,13 @@
 /* cunufft under cuFINUFFT's names, for programs that were written for it. C99.
  *
- * Each function does what its cunufft twin in cunufft.h or cunufft_one_shot.h does, except that makeplan
- * and the one-shot calls refuse more than 2^31 - 1 modes in all, and a gpu_method outside 0 to 4.
+ * Each function does what its cunufft twin in cunufft.h or cunufft_one_shot.h does, except that:
+ *
+ *   - makeplan and the one-shot calls refuse more than 2^31 - 1 modes in all, and a gpu_method outside
+ *     0 to 4;
+ *   - destroy and the one-shot calls wait for the plan's stream, unless that would break a graph capture;
+ *   - if memory is short, setpts of types 1 and 2 may keep the caller's coordinates in place of a copy. Those
+ *     must stay as they are until the plan's last execute is done.
+ *
  * docs/migration.md lists how the behaviour differs from cuFINUFFT's.
  */
 #ifndef CUNUFFT_CUFINUFFT_H
