@@ -42,10 +42,11 @@ INSTANTIATE_TEST_SUITE_P(, WorstCase, testing::ValuesIn(each_kind({1, 2, 3})),
 
 // The table of docs/guarantees.md, by upsampling: types 1 and 2 in single and double precision, and then
 // type 3.
-constexpr std::pair<double, std::array<double, 4>> published_floors[] = {{0, {3e-6, 5e-14, 1.2e-5, 2e-13}},
-                                                                         {2, {3e-6, 5e-14, 1.2e-5, 2e-13}},
-                                                                         {1.5, {1e-5, 1e-11, 1e-4, 1e-10}},
-                                                                         {1.25, {1e-3, 1e-8, 1e-3, 1e-6}}};
+constexpr std::pair<double, std::array<double, 4>> published_floors[] = {
+    {0, {6e-7, 8e-14, 8e-7, 5e-13}},
+    {2, {4e-7, 8e-14, 8e-7, 5e-13}},
+    {1.5, {1.5e-6, 1e-12, 2e-6, 8e-12}},
+    {1.25, {6e-5, 1.2e-9, 1e-4, 1.5e-8}}};
 
 TEST_P(WorstCase, Floors) {
   const Problem problem(large_case());

@@ -15,9 +15,9 @@ struct SideSums {
   static constexpr int line_bytes = 128, sums_in_line = line_bytes / sizeof(float);
   static constexpr int bytes_for_line = (1 + sums_in_line) * sizeof(double);
 
-  unsigned long long* addresses = nullptr;
+  unsigned long long* keys = nullptr;  ///< A line's address, plus the number of its replica.
   double* sums = nullptr;
-  uint32_t lines = 0;
+  uint32_t lines = 0, replicas = 1;
 };
 
 /// One launch's data, of the settings' element.

@@ -79,7 +79,7 @@ struct GriddingSettings {
   int shared_percent = 0;  ///< RW: see LaunchShape.
 
   // Spreading: see spread/side_sums.cuh. With a limit of 0, all goes straight to the grid.
-  int crowd_limit = 0, side_lines = 0;
+  int crowd_limit = 0, side_lines = 0, side_replicas = 1;
 
   const Extents& cells() const { return binning.grid.extents; }
 

@@ -40,7 +40,8 @@ KernelError kernel_error(int width, double upsampling, bool by_formula, int dim,
   const double typical =
       1.12 + width * (0.012 + 0.015 / std::pow(upsampling - 1, 0.7)) + 0.06 * std::max(upsampling - 2, 0.0);
   constexpr double outermost = 3.3;
-  // The outermost frequency is by far the worst. This is its fraction of the data's power, with room for three standard deviations of bad luck.
+  // The outermost frequency is by far the worst. This is its fraction of the data's power, with room for
+  // three standard deviations of bad luck.
   const auto outer_fraction = [&](int axis, auto count) {
     double all = 1;
     for (int other = 0; other < dim; ++other) all *= count(bands[other]);
@@ -53,7 +54,8 @@ KernelError kernel_error(int width, double upsampling, bool by_formula, int dim,
   for (int axis = 0; axis < dim; ++axis) {
     const double edge = 0.5 / bands[axis].upsampling;
     const double mean = mean_gain(width, c, edge), peak = gain(width, c, edge);
-    alias_power += leak * std::lerp(typical * typical * mean, outermost * outermost * peak, outer_fraction(axis, outputs));
+    alias_power += leak * std::lerp(typical * typical * mean, outermost * outermost * peak,
+                                    outer_fraction(axis, outputs));
     noise_power *= std::lerp(mean, peak, outer_fraction(axis, samples));
     corner_alias_power += leak * outermost * outermost * peak;
     corner_power *= peak;

@@ -8,8 +8,8 @@ namespace cunufft {
 
 /// What one axis asks of the kernel.
 struct Band {
-  double upsampling = 2;  ///< The band is |f| <= 1 / (2 upsampling) cycles a cell.
-  double samples = 1;     ///< How many independent frequencies lie in it.
+  double upsampling = 2;     ///< The band is |f| <= 1 / (2 upsampling) cycles a cell.
+  double samples = 1;        ///< How many independent frequencies lie in it.
   double wanted = HUGE_VAL;  ///< How many of those are outputs, if not all.
 };
 

@@ -45,7 +45,7 @@ void Gridder::launch(const void* values, const void* cells, const void* factors,
   const GriddingSettings& own = settings(range);
   auto* const words = reinterpret_cast<unsigned long long*>(side_sums_.data());
   const SideSums side_sums{words, reinterpret_cast<double*>(words + own.side_lines),
-                           static_cast<uint32_t>(own.side_lines)};
+                           static_cast<uint32_t>(own.side_lines), static_cast<uint32_t>(own.side_replicas)};
   points_.for_each_load(
       range.first, range.count, [&](const PointsView& points, const Batch& batch, int offset) {
         auto* const first =

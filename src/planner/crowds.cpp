@@ -1,6 +1,7 @@
 #include "planner/crowds.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "planner/sorts.hpp"
@@ -10,6 +11,8 @@ namespace {
 
 /// Uniform points put one or two slices in a district.
 constexpr int crowd_limit = 64;
+
+constexpr int most_replicas = 16;
 
 /// The additions to one cell that a slice may make on the chip, and then on the grid.
 struct Chains {
@@ -62,11 +65,17 @@ GriddingSettings guarded(GriddingSettings spreading, const GriddingSettings& sto
   const double whole = 2 * real_volume(spreading.cells()) * element.bytes() / SideSums::line_bytes + 2;
   // A byte a point holds all the crowds that there can be, unless slices are short, and then so are chains.
   const double one_crowd = lines_for(spreading.tile(), element);
-  const double each =
-      is_sorted ? std::min(whole, std::max(held / SideSums::bytes_for_line, one_crowd)) : whole;
+  const double plenty = std::max(held / SideSums::bytes_for_line, one_crowd);
+  const double room = is_sorted ? std::min(plenty / std::min(whole, 4 * one_crowd), slices / 256) : 1;
+  const auto replicas =
+      static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp<double>(room, 1, most_replicas))));
+  const double each = is_sorted ? std::min(whole * replicas, plenty) : whole;
   if (is_sorted ? slices <= limit : each * task.batch > affordable) return spreading;
 
-  spreading.crowd_limit = is_sorted ? static_cast<int>(std::clamp(limit / loads_of(stored, task), std::min(limit, 4.0), limit)) : 1;
+  spreading.crowd_limit =
+      is_sorted ? static_cast<int>(std::clamp(limit / loads_of(stored, task), std::min(limit, 4.0), limit))
+                : 1;
+  spreading.side_replicas = replicas;
   spreading.side_lines = static_cast<int>(std::min({each * task.batch, std::max(each, affordable), 0x1p28}));
   return spreading;
 }

@@ -78,7 +78,7 @@ bool sum_beats_grid(const Problem& problem, const DeviceProperties& device) {
 
 Outline outline_of(const Problem& problem) {
   const Constraints& forced = problem.forced;
-  // GM, GM-sort and SM share their numerics, which favour a narrow kernel.
+  // GM-sort and SM share their numerics, which favour a narrow kernel. Unsorted points favour it more.
   const bool by_points = forced.method == Method::global_memory || forced.method == Method::shared_memory;
   const double modes = mode_count(problem);
   Problem typical{.type = problem.type == 3 ? 3 : 1,
@@ -89,6 +89,7 @@ Outline outline_of(const Problem& problem) {
                   .modes = problem.modes,
                   .span = problem.span,
                   .forced = {.method = by_points ? Method::global_memory : Method::automatic,
+                             .sort = forced.sort || !by_points,
                              .upsampling = forced.upsampling,
                              .width = forced.width,
                              .by_formula = forced.by_formula,

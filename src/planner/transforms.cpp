@@ -133,7 +133,9 @@ Workload direct_workload(const Problem& problem, const DeviceProperties& device)
   const double lengths[] = {1.0 * problem.points, patches * warp_size, 1.0 * problem.points * warp_size};
   // A block is long, so a multiprocessor with none to run is a real loss.
   const double blocks = std::ceil(outputs[problem.type - 1]) * problem.transforms;
-  const double slots = device.is_host() && problem.type == 2 ? outputs[1] * problem.transforms : std::ceil(blocks / device.multiprocessors) * device.multiprocessors;
+  const double slots = device.is_host() && problem.type == 2
+                           ? outputs[1] * problem.transforms
+                           : std::ceil(blocks / device.multiprocessors) * device.multiprocessors;
   // Beside gridding, patches suit a host core far worse than a GPU, which has sines in hardware.
   const double handicap = device.is_host() && problem.type != 3 ? 4 : 1;
   const double each_cycle = handicap * cycle(device, problem.is_double || problem.type == 3);

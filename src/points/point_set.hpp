@@ -24,8 +24,11 @@ struct Census {
   Divisor slice = Divisor(1);
   uint32_t limit = 0;
 
+  CUNUFFT_HOST_DEVICE uint32_t population_at(int point) const {
+    return populations[districts[slice.quotient(point)]];
+  }
   CUNUFFT_HOST_DEVICE bool is_crowded(int point) const {
-    return districts != nullptr && populations[districts[slice.quotient(point)]] > limit;
+    return districts != nullptr && population_at(point) > limit;
   }
 };
 

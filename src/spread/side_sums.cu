@@ -12,8 +12,9 @@ static_assert(SideSums::sums_in_line == warp_size, "a lane settles one scalar");
 template <class T>
 __global__ __launch_bounds__(loop_threads) void settle_kernel(const SideSums table) {
   const uint32_t own = blockIdx.x * loop_threads + threadIdx.x;
-  const unsigned long long address = own < table.lines ? table.addresses[own] : 0;
-  if (address != 0) table.addresses[own] = 0;
+  const unsigned long long key = own < table.lines ? table.keys[own] : 0;
+  const unsigned long long address = key - key % SideSums::line_bytes;
+  if (address != 0) table.keys[own] = 0;
   const bool has_scalar = lane_id() * sizeof(T) < SideSums::line_bytes;
   for (unsigned claimed = __ballot_sync(all_lanes, address != 0); claimed != 0; claimed &= claimed - 1) {
     const int lane = __ffs(static_cast<int>(claimed)) - 1;

@@ -4,6 +4,7 @@
 // in the last place, and not by the root of that. setpts may not wait to learn whether the points crowd, but
 // its Census tells each block. A block in a crowd adds floats to the SideSums, in double. It adds doubles to
 // the grid as usual, and their rounding errors to the SideSums. settle() then moves those to the grid.
+// Additions to one line wait for each other, so the blocks of a large crowd use several replicas of it.
 #pragma once
 
 #include "device/memory.cuh"
@@ -18,27 +19,27 @@ constexpr int side_place(int k) {
 }
 
 /// Finds or claims a line's sums. Null if the table is full, which costs only accuracy.
-__device__ inline double* side_line(const SideSums& table, unsigned long long address) {
+__device__ inline double* side_line(const SideSums& table, unsigned long long key) {
   constexpr int most_probes = 24;
-  auto hash = static_cast<uint32_t>(address / SideSums::line_bytes);
+  auto hash = static_cast<uint32_t>(key / SideSums::line_bytes + (key << 25));
 #pragma unroll 1
   for (int probe = 0; probe < most_probes; ++probe) {
     hash = (hash ^ hash >> 15) * 0x9e3779b1 + 1;
     const uint32_t line = __umulhi(hash, table.lines);
     // A claim lasts, so a stale read can only be 0.
-    unsigned long long held = __ldca(table.addresses + line);
-    if (held == 0) held = atomicCAS(table.addresses + line, 0, address);
-    if (held == 0 || held == address) return table.sums + size_t{line} * SideSums::sums_in_line;
+    unsigned long long held = __ldca(table.keys + line);
+    if (held == 0) held = atomicCAS(table.keys + line, 0, key);
+    if (held == 0 || held == key) return table.sums + size_t{line} * SideSums::sums_in_line;
   }
   return nullptr;
 }
 
 /// A call would cost every kernel a dozen registers, so it is inlined.
 template <class V>
-__device__ __forceinline__ void add_in_crowd(const SideSums& table, V* cell, V value) {
+__device__ __forceinline__ void add_in_crowd(const SideSums& table, uint32_t replica, V* cell, V value) {
   using T = RealOf<V>;
   const auto address = reinterpret_cast<unsigned long long>(cell), offset = address % SideSums::line_bytes;
-  double* const sums = side_line(table, address - offset);
+  double* const sums = side_line(table, address - offset + replica);
   if (sums == nullptr) return add_to_global(cell, value);
 #pragma unroll
   for (int part = 0; part < part_count<V>; ++part) {
@@ -52,11 +53,15 @@ __device__ __forceinline__ void add_in_crowd(const SideSums& table, V* cell, V v
   }
 }
 
-/// Calls f(add), where add(cell, value) is how this block adds to the grid.
-template <class F>
-__device__ void with_adder(const SideSums& table, bool is_crowded, F f) {
+/// Calls f(add), where add(cell, value) is how a block adds to the grid for the slice that starts at `point`.
+/// `is_crowded` is the census's word on that slice, which a kernel can ask for long before.
+template <class V, class F>
+__device__ void with_adder(const SpreadJob<V>& job, int point, bool is_crowded, F f) {
   if (__builtin_expect(is_crowded, 0)) {
-    f([&](auto* cell, auto value) { add_in_crowd(table, cell, value); });
+    // A power of two, with 256 slices or more for each.
+    const auto wanted = static_cast<int>(job.points.census.population_at(point) / 256 | 1);
+    const uint32_t replica = blockIdx.x & (min(0x80000000 >> __clz(wanted), job.side_sums.replicas) - 1);
+    f([&](auto* cell, auto value) { add_in_crowd(job.side_sums, replica, cell, value); });
   } else {
     f([](auto* cell, auto value) { add_to_global(cell, value); });
   }

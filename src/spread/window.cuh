@@ -45,7 +45,7 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   };
   const bool is_crowded = job.points.census.is_crowded(slice.first);
   const auto retire = [&](int planes) {
-    with_adder(job.side_sums, is_crowded, [&](auto add) { retire_by(planes, add); });
+    with_adder(job, slice.first, is_crowded, [&](auto add) { retire_by(planes, add); });
   };
 
   // Loads run one round ahead of their use, and the index that a strength's load depends on runs two.

@@ -103,7 +103,8 @@ TEST_P(CufinufftMemory, StepsDownWithoutChangingTheOperator) {
   for (const Modes& modes : {Modes{3000}, Modes{60, 50}, Modes{12, 16, 10}}) {
     for (const int type : {1, 2}) {
       const Problem problem(
-          {.type = type, .modes = modes, .points = on_gpu() ? 1'000'003 : 100'003, .ntransf = 2});
+          {.type = type, .modes = modes, .points = on_gpu() ? 1'000'003 : 100'003, .ntransf = 2},
+          Problem::unsolved);
       Arrays arrays(device(), problem);
       faults::limit_bytes(std::numeric_limits<int64_t>::max());
       faults::peak_bytes();

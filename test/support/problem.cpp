@@ -73,7 +73,9 @@ int64_t Case::frequencies() const {
   return type == 3 ? targets : std::accumulate(modes.begin(), modes.end(), int64_t{1}, std::multiplies{});
 }
 
-Problem::Problem(const Case& drawn) : shape(drawn) {
+Problem::Problem(const Case& drawn) : Problem(drawn, unsolved) { solve(); }
+
+Problem::Problem(const Case& drawn, Unsolved) : shape(drawn) {
   Random random(shape.seed);
   points = draw_points(shape, random);
   if (shape.type == 3) {
@@ -83,7 +85,6 @@ Problem::Problem(const Case& drawn) : shape(drawn) {
     }
   }
   input = draw_values(shape.inputs() * shape.ntransf, shape.precision, random);
-  solve();
 }
 
 void Problem::solve() {

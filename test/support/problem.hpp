@@ -52,6 +52,11 @@ struct Problem {
   /// Draws points and Gaussian values from the case's seed, and solves.
   explicit Problem(const Case& drawn);
 
+  /// Only draws, for tests that compare results with each other.
+  static constexpr struct Unsolved {
+  } unsolved{};
+  Problem(const Case& drawn, Unsolved);
+
   /// Rounds the data and sums it directly. Call it after changing the data.
   void solve();
 
