@@ -111,6 +111,8 @@ class Bench {
       double& own = least.try_emplace(way.contest, HUGE_VAL).first->second;
       own = std::min(own, seconds(way.workload));
     }
+    // GM seldom wins, but those who name it need the best of its kernels.
+    const bool times_unsorted = dice.chance(0.3);
     Record record{step, {}};
     for (const Way& way : ways) {
       const double expected = seconds(way.workload),
@@ -119,7 +121,8 @@ class Bench {
       const double odds = way.is_setpts                ? 0.04
                           : way.contest == "automatic" ? merit
                                                        : 0.2 * std::min(merit, 1.0);
-      const bool is_due = count < 16 && expected < 2e-3 * (17 - count);
+      const bool is_due = (count < 16 && expected < 2e-3 * (17 - count)) ||
+                          (times_unsorted && !way.gridding.binning.is_sorted() && expected < 6e-3);
       if (!dice.chance(step.what != "gridding" || is_due ? 1 : odds + 1e-5 / expected)) continue;
       ++count;
       record.microseconds[way.label] = step.what == "gridding"
