@@ -17,8 +17,9 @@ from scipy.optimize import least_squares  # type: ignore
 Array = NDArray[np.float64]
 Sample = dict[str, Any]
 
-# A kernel has its family's constants, except for the terms that depend on its own inner loop.
-OWN_TERMS = ("weights", "steps", "runs", "cells")
+# A kernel has its family's constants, except for the terms that depend on its own inner loop, or on how many
+# loads its registers let it keep in flight.
+OWN_TERMS = ("weights", "steps", "runs", "cells", "streams")
 
 # It keeps its family's there too, unless that would be off by this much of a typical sample's time.
 NOTICEABLE = 0.02

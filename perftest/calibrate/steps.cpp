@@ -144,7 +144,9 @@ void write_terms(std::ostream& out, const Timings& timings) {
                   {"family", way.workload.variant->family},
                   {"terms", way.workload.terms},
                   {"seconds", found->second * microsecond},
-                  {"contest", way.contest.empty() ? "" : text(i) + way.contest}}
+                  {"step", i},
+                  {"label", way.label},
+                  {"contest", way.contest}}
           << '\n';
     }
   }

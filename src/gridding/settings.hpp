@@ -58,6 +58,9 @@ struct StencilWidths {
 /// The most warps in a block that works on a tile. A thread for each point in 1D needs few registers.
 inline constexpr int max_tile_warps = 16, max_line_tile_warps = 32;
 
+/// Teams are compiled for two bounds on the width.
+constexpr int team_capacity(int width) { return width <= max_width / 2 ? max_width / 2 : max_width; }
+
 /// The warps in a block of teams that work on the grid itself.
 inline constexpr int global_team_warps = 4;
 

@@ -42,14 +42,13 @@ class Team {
     for_each_warpful(slice, grid, [&](int own, int count, const Placements& placements) {
       const V strength = job_.strength(own, slice.transform);
       for (int done = 0; done < count; done += teams_) {
-        const bool has_point = index_ < teams_ && done + index_ < count;
         const Rows rows = rows_of(done + index_, placements, grid.extents);
         const Atom along_x = atom_of(from_lane(done + index_, strength)) * rows.x_weight;
         for_each_plane(rows, grid.extents, cells, [&](V* plane, T z_weight) {
           const Atom scaled = along_x * z_weight;
 #pragma unroll
           for (int j = 0; j < row_count; ++j) {
-            if (has_point && has_row(j))
+            if (has_point(done, count) && has_row(j))
               add(reinterpret_cast<Atom*>(plane + rows.offsets[j]) + part(), scaled * rows.y_weights[j]);
           }
         });
@@ -63,11 +62,13 @@ class Team {
       V result{};
       for (int done = 0; done < count; done += teams_) {
         const Rows rows = rows_of(done + index_, placements, grid.extents);
+        // Where the grid is not cached, an idle team's loads would cost as much as any.
+        const int rows_read = has_point(done, count) ? job_.weights.width : 0;
         V sum{};
         for_each_plane(rows, grid.extents, cells, [&](const V* plane, T z_weight) {
           V read[row_count], in_plane{};
 #pragma unroll
-          for (int j = 0; j < row_count; ++j) read[j] = has_row(j) ? load(plane + rows.offsets[j]) : V{};
+          for (int j = 0; j < row_count; ++j) read[j] = j < rows_read ? load(plane + rows.offsets[j]) : V{};
 #pragma unroll
           for (int j = 0; j < row_count; ++j) in_plane += read[j] * rows.y_weights[j];
           sum += in_plane * z_weight;
@@ -150,6 +151,7 @@ class Team {
     return sum;
   }
 
+  __device__ bool has_point(int done, int count) const { return index_ < teams_ && done + index_ < count; }
   __device__ bool has_row(int j) const { return j < min_width || j < job_.weights.width; }
   __device__ T from_column(int k, T own) const { return from_lane(index_ * size_ + k * lanes_in_cell, own); }
   __device__ static int part() { return lane_id() % lanes_in_cell; }
@@ -171,7 +173,7 @@ template <Direction direction, class F>
 void with_team(const GriddingSettings& settings, const GriddingArrays& arrays, F f) {
   with_job<direction>(settings, arrays, [&]<class V>(const Job<V, direction>& job) {
     with_dimension(settings.dim, [&](auto dim) {
-      constexpr int Dim = decltype(dim)::value, narrow = Dim > 1 ? max_width / 2 : max_width;
+      constexpr int Dim = decltype(dim)::value, narrow = team_capacity(Dim > 1 ? min_width : max_width);
       settings.kernel.width <= narrow ? f(job, std::type_identity<Team<V, direction, Dim, narrow>>{})
                                       : f(job, std::type_identity<Team<V, direction, Dim, max_width>>{});
     });

@@ -1,4 +1,4 @@
-// What register-window spreading and interpolation slice.
+// What register-window spreading and interpolation have in common.
 //
 // A block takes an equal slice of the sorted points, and holds a window of the grid in registers. A bin
 // is as large as it can be while its points touch only cells of one window, and consecutive bins lie

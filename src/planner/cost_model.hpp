@@ -17,7 +17,8 @@ namespace term {
 enum Term {
   // Waits.
   launches,
-  path,    ///< What one warp does in a row, however idle the GPU.
+  path,    ///< What one block does in a row, however idle the GPU.
+  chain,   ///< The same of one warp's inner loop.
   sweeps,  ///< Passes of their own over an array, at the speed of memory.
   // Work of the multiprocessors.
   points,
@@ -39,9 +40,9 @@ enum Term {
 };
 inline constexpr Term first_work = points, first_traffic = sectors;
 inline constexpr std::string_view names[count] = {
-    "launches", "path",   "sweeps",  "points",        "weights",    "steps",
-    "lookups",  "runs",   "cells",   "strided_cells", "long_cells", "sectors",
-    "scatters", "misses", "streams", "extra_passes",  "fills"};
+    "launches", "path",     "chain",  "sweeps",  "points",        "weights",
+    "steps",    "lookups",  "runs",   "cells",   "strided_cells", "long_cells",
+    "sectors",  "scatters", "misses", "streams", "extra_passes",  "fills"};
 }  // namespace term
 
 using Terms = std::array<double, term::count>;

@@ -106,6 +106,9 @@ Terms count_cells(const GriddingSettings& settings, const GriddingTask& task,
   if (scheme_of(settings).method == Method::shared_memory) {
     terms[term::runs] = occupied_bins(settings, points) + points / settings.slice;
     terms[term::cells] = terms[term::runs] * real_volume(tile);
+    // A block takes its subproblems one after the other.
+    terms[term::path] = terms[term::runs] / ceil_div(task.points, settings.slice) *
+                        (8 + real_volume(tile) / (settings.warps * warp_size));
     terms[term::sectors] =
         std::min(terms[term::runs] * tile_sectors, task.direction == Direction::spread ? touched : HUGE_VAL);
   } else if (task.direction == Direction::spread) {
@@ -183,7 +186,11 @@ Terms count_threads(const GriddingSettings& settings, const GriddingTask& task,
   const Binning& binning = settings.binning;
   Terms terms = count_cells(settings, task, device);
   terms[term::steps] = task.points * rows_of(settings) * settings.kernel.width;
-  terms[term::path] = rows_of(settings) * settings.kernel.width;
+  terms[term::chain] =
+      rows_of(settings) * settings.kernel.width *
+      (scheme_of(settings).method == Method::shared_memory
+           ? std::ceil(1.0 * std::min(settings.slice, task.points) / (settings.warps * warp_size))
+           : 1);
   if (binning.is_sorted() && scheme_of(settings).method == Method::global_memory) {
     // L1 looks up a tag for each row that a warp's points lie in, and they are in no order within a bin.
     const double in_row = 1.0 * task.points / binning.groups * binning.bin[0] / real_volume(settings.cells());
@@ -196,12 +203,16 @@ Terms count_threads(const GriddingSettings& settings, const GriddingTask& task,
 Terms count_teams(const GriddingSettings& settings, const GriddingTask& task,
                   const DeviceProperties& device) {
   Terms terms = count_cells(settings, task, device);
-  // A subproblem leaves some teams idle.
-  const double rounds = 1.0 * task.points / teams_in_warp(settings) + terms[term::runs] * settings.warps / 2;
+  // The last round of a warp's points leaves some teams idle, and so does that of a subproblem.
+  const double rounds = 1.0 * task.points / warp_size * ceil_div(warp_size, teams_in_warp(settings)) +
+                        terms[term::runs] * settings.warps / 2;
+  // A plane's loop is unrolled for all the rows that the kernel can hold.
+  const int width = settings.kernel.width;
   terms[term::weights] = rounds * settings.dim;
-  terms[term::steps] = rounds * rows_of(settings);
+  terms[term::steps] =
+      rounds * rows_of(settings) * (settings.dim > 1 ? 1.0 * team_capacity(width) / width : 1);
   terms[term::lookups] = touched_sectors(settings, task.points);
-  terms[term::path] =
+  terms[term::chain] =
       (terms[term::steps] + 4 * rounds) / settings.warps / ceil_div(task.points, settings.slice);
   return terms;
 }

@@ -38,7 +38,7 @@ constexpr Scheme table[] = {
 /// Such as "interp RW tensor f32 3D 16x8x4", of the family "interp RW tensor f32". Only windows are told
 /// apart for real data.
 const Variant* variant_of(const GriddingSettings& settings) {
-  const bool is_unsorted = scheme_of(settings).method == global_memory && !settings.binning.is_sorted();
+  const bool is_unsorted = !settings.binning.is_sorted();
   const std::array key = {settings.scheme, settings.window, settings.dim, +settings.element.is_double,
                           +is_unsorted};
   return &Registry<std::array<int, 5>, Variant>::instance().get(key, [&] {
@@ -100,7 +100,7 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
   Terms terms = scheme_of(settings).count(settings, task, device);
   const double moved = terms[term::sectors] * sector_bytes;
   terms[term::launches] = microsecond;
-  terms[term::path] *= each_cycle * device.multiprocessors;
+  for (const int wait : {term::path, term::chain}) terms[wait] *= each_cycle * device.multiprocessors;
   for (int work = term::first_work; work < term::first_traffic; ++work)
     terms[work] *= task.batch * each_cycle;
   if (device.is_host()) return {variant_of(settings), terms};

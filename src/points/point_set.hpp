@@ -25,10 +25,7 @@ struct Census {
   uint32_t limit = 0;
 
   CUNUFFT_HOST_DEVICE uint32_t population_at(int point) const {
-    return populations[districts[slice.quotient(point)]];
-  }
-  CUNUFFT_HOST_DEVICE bool is_crowded(int point) const {
-    return districts != nullptr && population_at(point) > limit;
+    return districts != nullptr ? populations[districts[slice.quotient(point)]] : 0;
   }
 };
 

@@ -12,7 +12,7 @@ __global__ __launch_bounds__(global_team_warps* warp_size) void spread_global_ke
   const Slice slice = slice_of_block(job.batch, slice_size);
   if (slice.count <= 0) return;
   const Team team(job);
-  with_adder(job, slice.first, job.points.census.is_crowded(slice.first),
+  with_adder(job, slice.first,
              [&](auto add) { team.spread(slice, job.grid, job.cells_of(slice.transform), add); });
 }
 

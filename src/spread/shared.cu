@@ -15,7 +15,6 @@ __global__ __launch_bounds__(max_tile_warps* warp_size) void spread_shared_kerne
   V* const tile = Tiling::cells<V>();
   const auto atom = [](V* cell) { return reinterpret_cast<Atom*>(cell) + threadIdx.x % lanes; };
   tiling.for_each_subproblem<Team::dim>(job, [&](const Slice& points, const GridView& view) {
-    const bool is_crowded = job.points.census.is_crowded(points.first);
     tiling.for_each_cell<Team::dim, lanes>(job.grid, view,
                                            [&](int cell, int64_t) { store(atom(tile + cell), Atom{}); });
     __syncthreads();
@@ -24,7 +23,7 @@ __global__ __launch_bounds__(max_tile_warps* warp_size) void spread_shared_kerne
     __syncthreads();
 
     // A thread clears the same cells that it reads here, so the next subproblem needs no barrier first.
-    with_adder(job, points.first, is_crowded, [&](auto add) {
+    with_adder(job, points.first, [&](auto add) {
       tiling.for_each_cell<Team::dim, lanes>(job.grid, view, [&](int cell, int64_t in_grid) {
         if (const Atom sum = load(atom(tile + cell)); set_bits(sum) != 0)
           add(atom(job.cells_of(points.transform) + in_grid), sum);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "device/memory.cuh"
+#include "device/warp.cuh"
 #include "gridding/job.hpp"
 
 namespace cunufft {
@@ -54,12 +55,14 @@ __device__ __forceinline__ void add_in_crowd(const SideSums& table, uint32_t rep
 }
 
 /// Calls f(add), where add(cell, value) is how a block adds to the grid for the slice that starts at `point`.
-/// `is_crowded` is the census's word on that slice, which a kernel can ask for long before.
 template <class V, class F>
-__device__ void with_adder(const SpreadJob<V>& job, int point, bool is_crowded, F f) {
-  if (__builtin_expect(is_crowded, 0)) {
+__device__ void with_adder(const SpreadJob<V>& job, int point, F f) {
+  const Census& census = job.points.census;
+  const uint32_t population = census.population_at(point);
+  // The vote tells the compiler that the warp stays together.
+  if (__any_sync(all_lanes, population > census.limit)) {
     // A power of two, with 256 slices or more for each.
-    const auto wanted = static_cast<int>(job.points.census.population_at(point) / 256 | 1);
+    const auto wanted = static_cast<int>(population / 256 | 1);
     const uint32_t replica = blockIdx.x & (min(0x80000000 >> __clz(wanted), job.side_sums.replicas) - 1);
     f([&](auto* cell, auto value) { add_in_crowd(job.side_sums, replica, cell, value); });
   } else {

@@ -27,7 +27,7 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
 
   // Zeros are not added. A test costs a branch, so doubles, with twice the additions, test whole rows.
   constexpr int tested = std::is_same_v<RealOf<V>, double> ? Lane::columns : 1;
-  const auto retire_by = [&](int planes, auto add) {
+  const auto retire = [&](int planes, auto add) {
     cursor.for_each_row(0, planes, scalars, [&](int slot, int j, auto cell) {
 #pragma unroll
       for (int first = 0; first < Lane::columns; first += tested) {
@@ -43,10 +43,6 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
       }
     });
   };
-  const bool is_crowded = job.points.census.is_crowded(slice.first);
-  const auto retire = [&](int planes) {
-    with_adder(job, slice.first, is_crowded, [&](auto add) { retire_by(planes, add); });
-  };
 
   // Loads run one round ahead of their use, and the index that a strength's load depends on runs two.
   std::array<PhaseWords, W::dim> phases;
@@ -61,30 +57,33 @@ __global__ __launch_bounds__(W::max_threads) void spread_window_kernel(
   };
   if (stage.thread_has_row()) fetch(0);
 
-  int done = 0;
-  do {
-    if (stage.thread_has_row()) {
-      stage.put(job, phases);
-      for (int k = 0; k < W::transforms; ++k) {
-        store(reinterpret_cast<V*>(stage.value(static_cast<int>(threadIdx.x), k)),
-              job.with_factor(slice.point(done), strengths[k]));
+  // The whole walk is compiled for each adder, so that the usual one pays nothing for the other.
+  with_adder(job, slice.first, [&](auto add) {
+    int done = 0;
+    do {
+      if (stage.thread_has_row()) {
+        stage.put(job, phases);
+        for (int k = 0; k < W::transforms; ++k) {
+          store(reinterpret_cast<V*>(stage.value(static_cast<int>(threadIdx.x), k)),
+                job.with_factor(slice.point(done), strengths[k]));
+        }
+        fetch(done + stage.capacity());
       }
-      fetch(done + stage.capacity());
-    }
-    W::synchronize();
+      W::synchronize();
 
-    const auto add_run = [&](const Origin& origin, int first, int end) {
-      if (const int planes = cursor.planes_to(origin); planes > 0) {
-        retire(cursor.has_started() ? planes : 0);
-        cursor.move_to(origin);
-      }
-      sums.add(stage, first, end);
-    };
-    if (has_work) stage.for_each_run(min(slice.count - done, stage.capacity()), add_run);
-    W::synchronize();
-    done += stage.capacity();
-  } while (done < slice.count);
-  if (has_work) retire(stage.depth());
+      const auto add_run = [&](const Origin& origin, int first, int end) {
+        if (const int planes = cursor.planes_to(origin); planes > 0) {
+          retire(cursor.has_started() ? planes : 0, add);
+          cursor.move_to(origin);
+        }
+        sums.add(stage, first, end);
+      };
+      if (has_work) stage.for_each_run(min(slice.count - done, stage.capacity()), add_run);
+      W::synchronize();
+      done += stage.capacity();
+    } while (done < slice.count);
+    if (has_work) retire(stage.depth(), add);
+  });
 }
 
 template <template <class> class Sums, Arithmetic arithmetic>

@@ -21,7 +21,7 @@ inline KernelKey kernel_of(const GriddingSettings& settings) {
   const int width = settings.kernel.width;
   return {settings.scheme, settings.binning.is_sorted(), settings.window,
           settings.window >= 0 ? settings.warps
-          : by_teams           ? width > max_width / 2
+          : by_teams           ? team_capacity(width)
                                : width};
 }
 
