@@ -54,7 +54,8 @@ class Model:
     first_traffic: int
 
     def seconds(self, parts: Array) -> Array:
-        waits, work, traffic = (p.sum(axis=1) for p in np.split(parts, [self.first_work, self.first_traffic], axis=1))
+        kinds = np.split(parts, [self.first_work, self.first_traffic], axis=1)
+        waits, work, traffic = (kind.sum(axis=1) for kind in kinds)
         return np.asarray(waits + np.hypot(work, traffic))
 
 
@@ -109,7 +110,7 @@ class Family:
             return f'    {{"{name}", {{{", ".join(pairs)}}}}},'
 
         kernels = zip(self.names, self.own_constants, self.own, strict=True)
-        return [row(name, self.constants, self.shared), *(row(*kernel) for kernel in kernels)]
+        return [row(name, self.constants, np.asarray(self.shared)), *(row(*kernel) for kernel in kernels)]
 
 
 def main() -> None:

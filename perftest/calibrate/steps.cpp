@@ -113,7 +113,7 @@ void write_heading(std::ostream& out, const std::string& gpu, const DeviceProper
 }
 
 void write(std::ostream& out, const Record& record) {
-  out << Json{{"step", record.step}, {"us", record.microseconds}} << std::endl;
+  out << Json{{"step", record.step}, {"us", record.microseconds}} << '\n' << std::flush;
 }
 
 Timings read_timings(const std::string& path) {

@@ -24,7 +24,7 @@ class Team {
 
   /// What one atomic instruction adds. A complex double takes two lanes.
   using Atom = std::conditional_t<direction == Direction::spread && sizeof(V) == 16, double, V>;
-  static constexpr int lanes_in_cell = sizeof(V) / sizeof(Atom);
+  static constexpr int lanes_in_cell = std::is_same_v<Atom, V> ? 1 : 2;
 
   __device__ explicit Team(const Job<V, direction>& job)
       : job_(job),

@@ -28,7 +28,7 @@ __device__ inline double* side_line(const SideSums& table, unsigned long long ke
     hash = (hash ^ hash >> 15) * 0x9e3779b1 + 1;
     const uint32_t line = __umulhi(hash, table.lines);
     // A claim lasts, so a stale read can only be 0.
-    unsigned long long held = __ldca(table.keys + line);
+    unsigned long long held = table.keys[line];
     if (held == 0) held = atomicCAS(table.keys + line, 0, key);
     if (held == 0 || held == key) return table.sums + size_t{line} * SideSums::sums_in_line;
   }
