@@ -250,6 +250,19 @@ std::string transforms_without_pools(Device device) {
     for (const Choices& choices : all_methods(device))
       fault += fault_in_transform(device, Problem({.type = type}), 1e-6, choices);
   }
+  if (device == Device::gpu) {
+    // Memory from cudaMalloc would be freed before the graph ran.
+    const Problem problem({});
+    const Arrays arrays(device, problem);
+    cudaStream_t stream = nullptr;
+    cudaGraph_t graph = nullptr;
+    require(cudaStreamCreate(&stream));
+    Plan plan(device, problem.shape, 1e-6, {.stream = stream});
+    require(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    if (!refused(plan.setpts(arrays), CUNUFFT_ERR_COMBINATION, "pools")) fault += "setpts was captured";
+    require(cudaStreamEndCapture(stream, &graph));
+    require(cudaGraphDestroy(graph));
+  }
   if (faults::disarm() != 1) fault += "the pools were not hidden";
   return cunufft_release_caches() == CUNUFFT_SUCCESS ? fault : cunufft_last_error();
 }

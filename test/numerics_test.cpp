@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "device/error.hpp"
 #include "planner/accuracy.hpp"
 #include "planner/crowds.hpp"
 #include "planner/planner.hpp"
@@ -113,6 +114,46 @@ TEST(Numerics, KeepTheirBoundsUnderEverySchedule) {
                           {Direction::spread, problem.points, settings.batch}, leg, device))
         << scheme_of(spreading).name << " on " << problem.points << " points, in type " << problem.type;
   });
+}
+
+TEST(Numerics, OfTheLineFftMeetTolOrAreRefused) {
+  for (int modes = 6000; modes < 14000; modes += 200) {
+    const Problem problem{.is_double = true,
+                          .tol = 1e-12,
+                          .modes = {modes, 1, 1},
+                          .points = 100'000,
+                          .forced = {.fft = FftEngine::line}};
+    try {
+      EXPECT_LE(choose(problem, h100).error, problem.tol) << modes;
+    } catch (const Error& error) {
+      EXPECT_GT(modes, 7000) << error.what();
+    }
+  }
+}
+
+TEST(Schedules, HaveNoCliffBelowTheFloorOfSinglePrecision) {
+  for_each_outline(300, [](Problem problem, const DeviceProperties& device, Dice& dice) {
+    problem.forced = {};
+    problem.is_double = false;
+    problem.type = dice.between(1, 2);
+    problem.tol = promised_floor(false);
+    const double at_floor = choose(problem, device).seconds;
+    problem.tol = dice.pick<double>({1e-6, 1e-7});
+    EXPECT_LE(choose(problem, device).seconds, 4 * at_floor);
+  });
+}
+
+TEST(Schedules, TakeTimeInProportionToManyTransforms) {
+  Problem problem{.type = 2,
+                  .dim = 3,
+                  .tol = 1e-4,
+                  .transforms = 100,
+                  .modes = {128, 128, 128},
+                  .points = 20'000'000,
+                  .forced = {.batch = 1}};
+  const double fewer = choose(problem, h100).seconds;
+  problem.transforms *= 10;
+  EXPECT_NEAR(choose(problem, h100).seconds / fewer, 10, 0.1);
 }
 
 }  // namespace

@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Fits the planner's cost model to the output of `cunufft-calibrate terms`, on standard input.
+"""Fits the planner's cost model to the output of cunufft-calibrate: the files named, or standard input.
 
 Prints the text of src/planner/calibration.hpp, and on standard error how well each family fits.
 """
 
+import fileinput
 import json
 import sys
 from collections import defaultdict
@@ -114,11 +115,13 @@ class Family:
 
 
 def main() -> None:
-    heading, *samples = map(json.loads, sys.stdin)
+    with fileinput.input() as lines:
+        heading, *samples = map(json.loads, lines)
     model = Model(**heading)
     by_family: dict[str, list[Sample]] = defaultdict(list)
     for sample in samples:
-        by_family[sample["family"]].append(sample)
+        if sample != heading:
+            by_family[sample["family"]].append(sample)
 
     rows = []
     for name, members in sorted(by_family.items()):

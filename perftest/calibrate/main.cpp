@@ -188,18 +188,19 @@ class Bench {
   Buffer<T> outputs_[2] = {{gpu, int64_t{4} * max_cells}, {gpu, int64_t{4} * max_cells}};
 };
 
-void time_steps(int duration, unsigned seed) {
+Timings time_steps(int duration, unsigned seed) {
   cudaDeviceProp device{};
   check(cudaGetDeviceProperties(&device, 0), "looking for a GPU");
-  write_heading(std::cout, device.name, gpu.properties());
+  Timings timings{device.name, gpu.properties(), {}};
   Dice problems(seed), ways(seed);
   Bench<float> floats;
   Bench<double> doubles;
   const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(duration);
   while (std::chrono::steady_clock::now() < end) {
-    for (const Step& step : problems.steps(false)) write(std::cout, floats.run(step, ways));
-    for (const Step& step : problems.steps(true)) write(std::cout, doubles.run(step, ways));
+    for (const Step& step : problems.steps(false)) timings.records.push_back(floats.run(step, ways));
+    for (const Step& step : problems.steps(true)) timings.records.push_back(doubles.run(step, ways));
   }
+  return timings;
 }
 
 }  // namespace
@@ -207,20 +208,18 @@ void time_steps(int duration, unsigned seed) {
 
 int main(int argc, char** argv) try {
   using namespace cunufft::calibration;
-  CLI::App app("Measures the planner's cost model.");
-  app.require_subcommand(1);
+  CLI::App app("Times steps on GPU 0, which needs 12 GB free, and prints them with their terms for fit.py.");
   int duration = 120;
   unsigned seed = 1;
-  std::string path;
-  CLI::App* const timing = app.add_subcommand("time", "Print timings of GPU 0, which needs 12 GB free");
-  timing->add_option("--seconds", duration, "How long to sample")->capture_default_str();
-  timing->add_option("--seed", seed, "Of the problems")->capture_default_str();
-  timing->callback([&] { time_steps(duration, seed); });
-  CLI::App* const terms =
-      app.add_subcommand("terms", "Print the model's terms for recorded timings, as fit.py reads them");
-  terms->add_option("timings", path)->required()->check(CLI::ExistingFile);
-  terms->callback([&] { write_terms(std::cout, read_timings(path)); });
+  std::string record, replay;
+  app.add_option("--seconds", duration, "How long to sample")->capture_default_str();
+  app.add_option("--seed", seed, "Of the problems")->capture_default_str();
+  app.add_option("--record", record, "Keep the timings in this file");
+  app.add_option("--replay", replay, "Take them from this file, and use no GPU")->check(CLI::ExistingFile);
   CLI11_PARSE(app, argc, argv);
+  const Timings timings = replay.empty() ? time_steps(duration, seed) : read_timings(replay);
+  write_terms(std::cout, timings);
+  if (!record.empty()) write_timings(record, timings);
 } catch (const std::exception& error) {
   std::cerr << "cunufft-calibrate: " << error.what() << '\n';
   return 1;

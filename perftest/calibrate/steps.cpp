@@ -108,12 +108,12 @@ std::vector<Way> ways_of(const Step& step, const DeviceProperties& device) {
   return ways;
 }
 
-void write_heading(std::ostream& out, const std::string& gpu, const DeviceProperties& device) {
-  out << Json{{"gpu", gpu}, {"device", device}} << '\n';
-}
-
-void write(std::ostream& out, const Record& record) {
-  out << Json{{"step", record.step}, {"us", record.microseconds}} << '\n' << std::flush;
+void write_timings(const std::string& path, const Timings& timings) {
+  std::ofstream file(path);
+  file << Json{{"gpu", timings.gpu}, {"device", timings.device}} << '\n';
+  for (const Record& record : timings.records)
+    file << Json{{"step", record.step}, {"us", record.microseconds}} << '\n';
+  if (!file.flush()) throw std::runtime_error("cannot write " + path);
 }
 
 Timings read_timings(const std::string& path) {

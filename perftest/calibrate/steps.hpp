@@ -33,7 +33,7 @@ struct Way {
   GriddingSettings gridding = {}, stored = {};  ///< They differ for an adjoint.
   Pruning pruning = Pruning::none;
   bool is_setpts = false;
-  /// The planner weighs the ways of one contest against each other: "automatic", "GM", "SM" or "" for none.
+  /// The planner weighs the ways of one contest against each other: "automatic", "SM" or "" for none.
   std::string contest = "automatic";
 };
 
@@ -50,8 +50,7 @@ struct Timings {
   std::vector<Record> records;
 };
 
-void write_heading(std::ostream& out, const std::string& gpu, const DeviceProperties& device);
-void write(std::ostream& out, const Record& record);
+void write_timings(const std::string& path, const Timings& timings);
 Timings read_timings(const std::string& path);
 
 /// One JSON line for each recorded way: its kernel's name, its terms as the cost model counts them, and its

@@ -88,6 +88,8 @@ void* try_allocate(const Executor& executor, int64_t bytes) {
   void* memory = nullptr;
   const BesideCapture scope;
   cudaMemPool_t pool = pool_of(executor);
+  if (pool == nullptr && executor.meets_capture())
+    fail(CUNUFFT_ERR_COMBINATION, "this GPU has no memory pools, so a CUDA graph can capture only execute");
   const cudaError_t result = pool != nullptr ? cudaMallocFromPoolAsync(&memory, bytes, pool, executor.stream)
                                              : cudaMalloc(&memory, bytes);
   if (result == cudaErrorMemoryAllocation) {

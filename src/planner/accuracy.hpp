@@ -21,7 +21,13 @@ constexpr double most_noise_gain(bool is_double) { return is_double ? 400 : 2.2;
 /// grid that the blocks in flight cover.
 inline constexpr int max_slice = 512;
 
+/// The chain of additions into one cell that a window may make, with its side sums.
+inline constexpr double usual_chain = 1.5 * max_slice;
+
 Budget budget_of(bool is_double, double tol);
+
+/// Well below the floor, a budget of single precision has no room for the usual chain, and overlooks it.
+inline bool counts_chains(const Budget& budget) { return budget.typical > 2e-6; }
 
 /// How the gridding rounds.
 struct Rounding {

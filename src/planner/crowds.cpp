@@ -9,8 +9,8 @@
 namespace cunufft {
 namespace {
 
-/// Uniform points put one or two slices in a district.
-constexpr int crowd_limit = 64;
+/// How many slices of a district may add straight to the grid. Uniform points put one or two there.
+constexpr double least_crowd_limit = 64, most_crowd_limit = usual_chain - max_slice;
 
 constexpr int most_replicas = 16;
 
@@ -56,8 +56,10 @@ GriddingSettings guarded(GriddingSettings spreading, const GriddingSettings& sto
   }
   const double steady_slices = steady / chains_of(spreading).on_grid;
   if (slices <= steady_slices) return spreading;
-  // A leader that is not steady is passed over, but there may be no other follower.
-  const double limit = spreading.follows ? std::clamp<double>(steady_slices, 1, crowd_limit) : crowd_limit;
+  // A cell lies in reach of several districts. A leader that is not steady is passed over, but there may be
+  // no other follower.
+  double limit = std::clamp(steady_slices / 4, least_crowd_limit, most_crowd_limit);
+  if (spreading.follows) limit = std::clamp(steady_slices, 1.0, limit);
 
   const bool is_sorted = stored.binning.is_sorted();
   const double held = task.points / loads_of(stored, task);
@@ -65,7 +67,8 @@ GriddingSettings guarded(GriddingSettings spreading, const GriddingSettings& sto
   const double whole = 2 * real_volume(spreading.cells()) * element.bytes() / SideSums::line_bytes + 2;
   // A byte a point holds all the crowds that there can be, unless slices are short, and then so are chains.
   const double one_crowd = lines_for(spreading.tile(), element);
-  const double plenty = std::max(held / SideSums::bytes_for_line, one_crowd);
+  const double plenty =
+      std::clamp(held / SideSums::bytes_for_line, one_crowd, affordable > 0 ? HUGE_VAL : 16 * one_crowd);
   const double room = is_sorted ? std::min(plenty / std::min(whole, 4 * one_crowd), slices / 256) : 1;
   const auto replicas =
       static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp<double>(room, 1, most_replicas))));

@@ -81,7 +81,7 @@ class Search {
     const Budget budget = budget_of(is_double_, problem.tol);
     return problem.forced.spread_only ? spread_only(problem, budget)
            : problem.type == 3        ? type3(problem, budget)
-                                      : gridded(problem, budget);
+                                      : gridded(problem, budget, {});
   }
 
  private:
@@ -90,10 +90,9 @@ class Search {
     double aliasing = 1, noise = 1, corner_noise = 1;
   };
 
-  /// The rounding that any schedule may count on. Below the floor there is no room for chains.
+  /// The rounding that any schedule may count on.
   Rounding rounding(const Budget& budget, Arithmetic arithmetic = Arithmetic::fma) const {
-    const bool has_room = outline_.typical.tol >= promised_floor(is_double_) && budget.typical > 2e-6;
-    return {is_double_, Direction::spread, arithmetic, has_room ? 1.5 * max_slice : 0};
+    return {is_double_, Direction::spread, arithmetic, counts_chains(budget) ? usual_chain : 0};
   }
 
   /// The narrowest kernel that meets the budget, or else the most accurate, and a wider one if that would let
@@ -193,10 +192,6 @@ class Search {
   }
 
   /// Types 1 and 2.
-  std::vector<GridChoice> gridded(const Problem& problem, Budget budget) const {
-    return gridded(problem, budget, {});
-  }
-
   std::vector<GridChoice> gridded(const Problem& problem, Budget budget, const Gain& later) const {
     const Extents modes = problem.bandwidth();
     const auto wide = wide_axes(problem, modes, budget.typical / later.aliasing);

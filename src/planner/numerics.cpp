@@ -47,8 +47,11 @@ std::optional<Numerics> numerics_of(const Outline& outline, const DeviceProperti
     const bool is_free = problem.forced.upsampling == 0 && problem.forced.width == 0;
     auto choices = grid_choices(outline, {is_free, bytes}, device);
     const double bound = std::max(problem.tol, 4 * promised_floor(problem.is_double));
-    if (is_free && (choices.empty() || choices.front().error > bound))
+    if (is_free && (choices.empty() || choices.front().error > bound)) {
+      // Where a named FFT is all that keeps the grid too small, it cannot serve.
+      if (problem.forced.fft == FftEngine::line) return std::nullopt;
       choices = grid_choices(outline, {false, bytes}, device);
+    }
     return choices.empty() ? std::nullopt : std::optional(choices.front().numerics);
   });
 }

@@ -47,8 +47,7 @@ bool may_sum(const Problem& problem) {
   if (!has_grid && problem.forced.fft == FftEngine::line) {
     fail(CUNUFFT_ERR_COMBINATION,
          "fft_engine = CUNUFFT_FFT_LINE takes up to 13824 cells an axis, in lines that fit in shared memory, "
-         "and "
-         "fewer than 2^31 in all, and this grid needs more");
+         "and fewer than 2^31 in all, and these modes and tol need more");
   }
   fail(CUNUFFT_ERR_GRID_TOO_LARGE,
        "the fine grid would be past the limits of 2^30 cells an axis, 2^32 an x-y plane, 2^34 in all, and "

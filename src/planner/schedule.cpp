@@ -122,14 +122,15 @@ class LegPlanner {
   void add_priced(const GriddingSettings& settings, const GriddingSettings& stored, const GriddingTask& task,
                   std::vector<Gridding>& found) const {
     const GriddingTask largest{task.direction, std::max(task.points, problem_.most_points), task.batch};
-    const double time = ceil_div(problem_.transforms, task.batch) * task.points /
-                        static_cast<double>(loaded(task).points) *
+    const double time = 1.0 * task.points / loaded(task).points * ceil_div(problem_.transforms, task.batch) *
                         seconds(gridding_workload(settings, loaded(task), device_));
     const auto add = [&](const GriddingSettings& way, double slowdown) {
-      const Budget errors = error_of(leg_.error, rounding_of(way, stored, largest, device_));
+      Rounding rounding = rounding_of(way, stored, largest, device_);
+      const double error = error_of(leg_.error, rounding).typical;
+      if (!counts_chains(leg_.budget)) rounding.chain = std::max(rounding.chain - usual_chain, 0.0);
       // A caller who names a method gets its chains.
       const bool is_named = problem_.forced.method != Method::automatic;
-      found.push_back({way, slowdown * time, errors.typical, excess(errors, leg_.budget),
+      found.push_back({way, slowdown * time, error, excess(error_of(leg_.error, rounding), leg_.budget),
                        is_named || is_steady(way, stored, largest, leg_, device_)});
     };
     if (task.direction == Direction::interpolate) return add(settings, 1);

@@ -38,7 +38,7 @@ constexpr Scheme table[] = {
 /// Such as "interp RW tensor f32 3D 16x8x4", of the family "interp RW tensor f32". Only windows are told
 /// apart for real data.
 const Variant* variant_of(const GriddingSettings& settings) {
-  const bool is_unsorted = !settings.binning.is_sorted();
+  const bool is_unsorted = scheme_of(settings).method == global_memory && !settings.binning.is_sorted();
   const std::array key = {settings.scheme, settings.window, settings.dim, +settings.element.is_double,
                           +is_unsorted};
   return &Registry<std::array<int, 5>, Variant>::instance().get(key, [&] {
@@ -106,21 +106,23 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
   if (device.is_host()) return {variant_of(settings), terms};
 
   // Sorted points sweep the grid once for each group, and come back to a cell while it is still in L2 unless
-  // the points in flight cover too much of the grid.
+  // the points in flight cover too much of the grid. In 3D, a whole row of columns comes in between.
   const bool spreads = task.direction == spread;
   const double grid_bytes = real_volume(settings.cells()) * bytes,
                swept = std::min(moved, grid_bytes * binning.groups);
   const double in_flight =
       device.multiprocessors * (settings.window >= 0 ? 20.0 * settings.slice / settings.warps : 1536);
+  const int at_once = settings.window >= 0 ? window_shapes[settings.window].transforms : 1;
+  const double row =
+      settings.dim == 3 ? at_once * swept / binning.groups * settings.tile()[1] / settings.cells()[1] : 0;
   const double covered =
-      binning.is_sorted() ? swept * std::min<double>(in_flight / points, task.batch) : grid_bytes;
+      binning.is_sorted() ? swept * std::min<double>(in_flight / points, task.batch) + row : grid_bytes;
   const double from_memory = (spreads ? 2 : 1) * (miss_rate(grid_bytes * task.batch, device) * swept +
                                                   miss_rate(covered, device) * (moved - swept));
   terms[term::sectors] *= each_access;
   terms[term::streams] = (points * (bytes + 4 * settings.point_words()) + from_memory) * each_byte;
 
   // Groups keep values in L2 between accesses, but a scattered store is slow the first time too.
-  const int at_once = settings.window >= 0 ? window_shapes[settings.window].transforms : 1;
   const double scattered = binning.is_sorted() ? points : 0, first_time = spreads ? 0 : 0.4;
   const double in_group =
       at_once * (points * bytes / binning.groups + std::min(grid_bytes, points * bytes) / 2);
