@@ -142,9 +142,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
   }
   for (int index = 0; index < std::ssize(schemes()) && on_gpu(); ++index) {
     const std::string_view name = schemes()[index].name;
-    const bool lacks_stencils = StencilWidths(!shape.single(), shape.dim()).widest == 0;
     const bool is_left_out = name == "host" || (name == "GM rows" && shape.dim() > 1) ||
-                             (name.ends_with("threads") && lacks_stencils) ||
                              (name == "RW tensor" && (shape.dim() == 1 || !has_tensor_cores));
     const bool applies = (schemes()[index].direction == Direction::spread) == (shape.type == 1);
     EXPECT_EQ(used_schemes.contains(index), applies && !is_left_out) << name;

@@ -42,18 +42,8 @@ void with_element(Element element, F f) {
 template <class V>
 inline constexpr Element element_of = {std::is_same_v<RealOf<V>, double>, !is_complex<V>};
 
-/// The widths at which interpolation can give each point a thread. Each costs code, so they are for the usual
-/// tolerances.
-struct StencilWidths {
-  int narrowest, widest;
-
-  constexpr StencilWidths(bool is_double, int dim)
-      : narrowest(is_double ? 5 : 3),
-        widest(!is_double || dim == 2 ? 8
-               : dim == 1             ? max_width
-                                      : 0) {}
-  constexpr bool contain(int width) const { return narrowest <= width && width <= widest; }
-};
+/// Up to this width, interpolation can give each point a thread. Single precision seldom needs more.
+constexpr int widest_stencil(bool is_double) { return is_double ? max_width : 8; }
 
 /// The most warps in a block that works on a tile. A thread for each point in 1D needs few registers.
 inline constexpr int max_tile_warps = 16, max_line_tile_warps = 32;

@@ -1,4 +1,4 @@
-// A thread for each point: its cells and weights, for interpolation with the usual widths.
+// A thread for each point: its cells and weights, for interpolation.
 #pragma once
 
 #include "gridding/job.hpp"
@@ -41,12 +41,13 @@ class Stencil {
 
   template <class Address>
   __device__ V sum_cells(const V* cells, Address address) const {
-    constexpr int rows = Dim > 1 ? Width : 1;
+    // A wide kernel's rows stay in a loop, which keeps its code short.
+    constexpr int rows = Dim > 1 ? Width : 1, unrolled = rows <= 8 ? rows : 1;
     Axis y_axis = {{0}, {1}};
     if constexpr (Dim > 1) y_axis = tabulate(1);
     const auto sum_plane = [&](const V* plane) {
       V total{};
-#pragma unroll
+#pragma unroll unrolled
       for (int j = 0; j < rows; ++j) {
         V sum{};
 #pragma unroll
@@ -87,18 +88,15 @@ class Stencil {
   Axis x_;
 };
 
-/// Calls f(job, std::type_identity<Stencil>), for settings whose width is among the StencilWidths.
+/// Calls f(job, std::type_identity<Stencil>), for settings no wider than widest_stencil().
 template <int MaxDim = 3, class F>
 void with_stencil(const GriddingSettings& settings, const GriddingArrays& arrays, F f) {
   with_job<Direction::interpolate>(settings, arrays, [&]<class V>(const InterpJob<V>& job) {
     with_constant_in<1, MaxDim>(settings.dim, [&](auto dim) {
       constexpr int Dim = decltype(dim)::value;
-      constexpr StencilWidths widths(element_of<V>.is_double, Dim);
-      if constexpr (widths.widest > 0) {
-        with_constant_in<widths.narrowest, widths.widest>(settings.kernel.width, [&](auto width) {
-          f(job, std::type_identity<Stencil<V, Dim, decltype(width)::value>>{});
-        });
-      }
+      with_constant_in<min_width, widest_stencil(element_of<V>.is_double)>(
+          settings.kernel.width,
+          [&](auto width) { f(job, std::type_identity<Stencil<V, Dim, decltype(width)::value>>{}); });
     });
   });
 }

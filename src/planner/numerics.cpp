@@ -81,8 +81,9 @@ bool sum_beats_grid(const Problem& problem, const DeviceProperties& device) {
 
 Outline outline_of(const Problem& problem) {
   const Constraints& forced = problem.forced;
-  // GM-sort and SM share their numerics, which favour a narrow kernel. Unsorted points favour it more.
+  // GM-sort has the numerics of SM, which loses more by a wide kernel.
   const bool by_points = forced.method == Method::global_memory || forced.method == Method::shared_memory;
+  const Method shared = forced.sort ? Method::shared_memory : Method::global_memory;
   const double modes = mode_count(problem);
   Problem typical{.type = problem.type == 3 ? 3 : 1,
                   .dim = problem.dim,
@@ -91,7 +92,7 @@ Outline outline_of(const Problem& problem) {
                   .transforms = as_count(std::min(typical_modes / modes, largest_typical_batch)),
                   .modes = problem.modes,
                   .span = problem.span,
-                  .forced = {.method = by_points ? Method::global_memory : Method::automatic,
+                  .forced = {.method = by_points ? shared : Method::automatic,
                              .sort = forced.sort || !by_points,
                              .upsampling = forced.upsampling,
                              .width = forced.width,

@@ -7,8 +7,7 @@ namespace cunufft {
 namespace {
 
 bool has_stencil(const GriddingSettings& settings) {
-  return !settings.kernel.by_formula &&
-         StencilWidths(settings.element.is_double, settings.dim).contain(settings.kernel.width);
+  return !settings.kernel.by_formula && settings.kernel.width <= widest_stencil(settings.element.is_double);
 }
 
 bool has_rows(const GriddingSettings& settings) {

@@ -106,15 +106,17 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
   if (device.is_host()) return {variant_of(settings), terms};
 
   // Sorted points sweep the grid once for each group, and come back to a cell while it is still in L2 unless
-  // the points in flight cover too much of the grid. In 3D, a whole row of columns comes in between.
+  // the points in flight cover too much of the grid. In 3D, spreading also keeps a whole row of columns
+  // there.
   const bool spreads = task.direction == spread;
   const double grid_bytes = real_volume(settings.cells()) * bytes,
                swept = std::min(moved, grid_bytes * binning.groups);
   const double in_flight =
       device.multiprocessors * (settings.window >= 0 ? 20.0 * settings.slice / settings.warps : 1536);
   const int at_once = settings.window >= 0 ? window_shapes[settings.window].transforms : 1;
-  const double row =
-      settings.dim == 3 ? at_once * swept / binning.groups * settings.tile()[1] / settings.cells()[1] : 0;
+  const double row = spreads && settings.dim == 3
+                         ? at_once * swept / binning.groups * settings.tile()[1] / settings.cells()[1]
+                         : 0;
   const double covered =
       binning.is_sorted() ? swept * std::min<double>(in_flight / points, task.batch) + row : grid_bytes;
   const double from_memory = (spreads ? 2 : 1) * (miss_rate(grid_bytes * task.batch, device) * swept +
