@@ -1,0 +1,175 @@
+"""The C library's plans and solvers as Python objects, and the cache in which an operator keeps them."""
+
+import itertools
+import math
+import threading
+import weakref
+from collections.abc import Callable, Hashable
+from ctypes import byref, c_int64, c_void_p
+from typing import Any, NamedTuple, TypeVar
+
+from . import _library
+from ._library import check
+from ._spec import BYTES, Shape, Spec
+
+
+class Queue(NamedTuple):
+    """Where work runs. `owner` is the framework's stream object, which keeps the stream in being."""
+
+    device: int = _library.HOST
+    stream: int = 0
+    owner: Any = None
+
+
+class Coordinates(NamedTuple):
+    """A dense array of shape (*sets, count, dim)."""
+
+    address: int = 0
+    shape: Shape = (0, 0)
+    dtype: str = "float32"
+
+    def xyz(self) -> list[int]:
+        """The C library's x is NumPy's last axis."""
+        dim = self.shape[-1]
+        return [self.address + axis * BYTES[self.dtype] for axis in reversed(range(dim))] + [0] * (3 - dim)
+
+
+def _int64s(values: Shape) -> Any:
+    return (c_int64 * len(values))(*values)
+
+
+def _opts(spec: Spec, precision: str, queue: Queue, points: Coordinates) -> _library.Opts:
+    opts = spec.opts(points.shape[-1], precision, points.dtype)
+    opts.gpu_device_id, opts.gpu_stream = queue.device, queue.stream
+    return opts
+
+
+class _Handle:
+    def __init__(self, precision: str, queue: Queue) -> None:
+        self._c = _library.FUNCTIONS[precision]
+        self._queue = queue
+        self._handle = c_void_p()
+        self._lock = threading.Lock()  # ctypes drops the GIL, and a handle serves one thread at a time.
+
+
+class Plan(_Handle):
+    """`transforms` transforms that share their points, or one for each set of points."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        precision: str,
+        queue: Queue,
+        transforms: int,
+        points: Coordinates,
+        frequencies: Coordinates,
+        *,
+        both_ways: bool,
+    ) -> None:
+        super().__init__(precision, queue)
+        opts = _opts(spec, precision, queue, points)
+        opts.plan_adjoint |= both_ways
+        problem = spec.type, points.shape[-1], _int64s(spec.shape[::-1]), spec.sign, transforms, spec.tol
+        check(self._c.makeplan(*problem, byref(self._handle), byref(opts)))
+
+        setpts, counts = self._c.setpts, [points.shape[-2], frequencies.shape[-2]]
+        if math.prod(points.shape[:-2]) > 1:
+            setpts, counts = self._c.setpts_each, [_int64s((count,) * transforms) for count in counts]
+        check(setpts(self._handle, counts[0], *points.xyz(), counts[1], *frequencies.xyz()))
+
+    def __del__(self) -> None:
+        if self._handle:
+            self._c.destroy(self._handle)
+
+    def execute(self, spec: Spec, queue: Queue, source: int, target: int) -> None:
+        execute = self._c.execute_adjoint if spec.is_adjoint else self._c.execute
+        c, f = (source, target) if spec.reads_c() else (target, source)
+        with self._lock:
+            if queue.stream != self._queue.stream:
+                check(self._c.set_stream(self._handle, queue.stream))
+                self._queue = queue
+            check(execute(self._handle, c, f))
+
+    def info(self) -> dict[str, Any]:
+        info = _library.PlanInfo()
+        with self._lock:
+            check(self._c.get_info(self._handle, byref(info)))
+        fields = {name: getattr(info, name) for name, *_ in info._fields_ if name != "reserved"}
+        return fields | {name: tuple(reversed(fields[name][: info.dim])) for name in ("bin_size", "fine_grid")}
+
+
+class Solver(_Handle):
+    """Unlike a plan, it stays on the stream where it was made."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        precision: str,
+        queue: Queue,
+        coils: int,
+        normal: int,
+        points: Coordinates,
+        weights: int,
+        maps: int,
+    ) -> None:
+        super().__init__(precision, queue)
+        problem = len(spec.shape), _int64s(spec.shape[::-1]), spec.sign, coils, spec.tol, normal
+        check(self._c.solver_make(*problem, byref(self._handle), byref(_opts(spec, precision, queue, points))))
+        check(self._c.solver_setpts(self._handle, points.shape[0], *points.xyz(), weights, maps))
+
+    def __del__(self) -> None:
+        if self._handle:
+            self._c.solver_destroy(self._handle)
+
+    def apply(self, operation: int, source: int, target: int) -> None:
+        with self._lock:
+            check(self._c.solver_apply(self._handle, operation, source, target))
+
+    def solve(self, samples: int, image: int, opts: _library.SolveOpts) -> None:
+        with self._lock:
+            check(self._c.solver_solve(self._handle, samples, image, byref(opts), None))
+
+
+def write_density_weights(shape: Shape, queue: Queue, points: Coordinates, iterations: int, to: int) -> None:
+    find = _library.FUNCTIONS[points.dtype].density_weights
+    opts = _library.Opts(gpu_device_id=queue.device, gpu_stream=queue.stream, point_stride=len(shape))
+    check(find(len(shape), _int64s(shape[::-1]), points.shape[0], *points.xyz(), iterations, to, byref(opts)))
+
+
+Kept = TypeVar("Kept", bound=_Handle)
+
+
+class Cache:
+    """The first few handles that an operator makes. None is evicted, since a CUDA graph may use it.
+
+    Graphs that are traced or recorded know a cache only by its `number`, so they never keep its memory. Once
+    it has gone they plan afresh, from the points that they hold.
+    """
+
+    CAPACITY = 4
+    _numbers = itertools.count(1)
+    _living: "weakref.WeakValueDictionary[int, Cache]" = weakref.WeakValueDictionary()
+
+    def __init__(self) -> None:
+        self.number = next(self._numbers)
+        self.latest: Any = None
+        self._handles: dict[Hashable, Any] = {}
+        self._living[self.number] = self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cache, ()  # A copy starts empty.
+
+    @classmethod
+    def find(cls, number: int) -> "Cache | None":
+        return cls._living.get(number)
+
+    def get(self, key: Hashable, make: Callable[[], Kept], is_capturing: Callable[[], bool]) -> Kept:
+        handle: Kept | None = self._handles.get(key)
+        if handle is None:
+            handle = make()
+            # What is made during a capture exists only while the graph runs.
+            if len(self._handles) >= self.CAPACITY or is_capturing():
+                return handle
+            self._handles[key] = handle
+        self.latest = handle
+        return handle

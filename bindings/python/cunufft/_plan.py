@@ -1,0 +1,87 @@
+"""A transform whose points are sorted once."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Generic, Unpack, cast
+
+from . import _arguments
+from ._arguments import Points
+from ._functions import ArrayT
+from ._handles import Cache
+from ._spec import Kind, Options
+
+
+class Nufft(Generic[ArrayT]):
+    """A type 2 on fixed points, with its adjoint, the type 1; or, given `frequencies`, a type 3.
+
+    It keeps a copy of the points, and plans at its first call with each batch size. Points that need a
+    gradient, and JAX's, are not copied: each call plans from their values at that time.
+
+    Parameters
+    ----------
+    points, shape, tol, kind, **options
+        As in `nufft2`.
+    frequencies : array, optional
+        As in `nufft3`, in place of `shape`.
+    sign : {1, -1}, optional
+        By default that of `nufft2` or `nufft3`.
+
+    Examples
+    --------
+    >>> A = Nufft(points, (256, 256), tol=1e-4)
+    >>> blurred = A.adjoint(A(image))
+    """
+
+    def __init__(
+        self,
+        points: ArrayT | Sequence[ArrayT],
+        shape: int | Sequence[int] | None = None,
+        *,
+        frequencies: ArrayT | Sequence[ArrayT] | None = None,
+        sign: int | None = None,
+        tol: float = 1e-6,
+        kind: Kind = "complex",
+        **options: Unpack[Options],
+    ) -> None:
+        self._at = at = Points(points)
+        self._frequencies = None
+        if shape is not None and frequencies is None:
+            forward = _arguments.spec(2, at.shape(shape), -1 if sign is None else sign, tol, kind, options)
+        elif shape is None and frequencies is not None:
+            if kind != "complex":
+                raise ValueError(f"kind = {kind!r}, but a plan with frequencies is always complex")
+            forward = _arguments.spec(3, (), 1 if sign is None else sign, tol, kind, options)
+            self._frequencies = at.frequencies(frequencies)
+        else:
+            raise TypeError("a Nufft takes either shape or frequencies")
+        self._forward, self._adjoint = forward, forward.adjoint()
+
+        self._cache = None
+        if at.backend.can_prepare(at.array, self._frequencies):
+            self._cache = Cache()
+            at.array = at.backend.copy(at.array)
+            self._frequencies = None if frequencies is None else at.backend.copy(self._frequencies)
+
+    def __call__(self, values: ArrayT) -> ArrayT:
+        """Transform modes to values at the points; in type 3, values at the points to the frequencies."""
+        cache = 0 if self._cache is None else self._cache.number
+        return cast(ArrayT, self._at.transform(self._forward, self._frequencies, "values", values, cache))
+
+    def adjoint(self, values: ArrayT) -> ArrayT:
+        """Apply the adjoint: for real kinds, that in the inner product ``Re(sum(conj(a) * b))``."""
+        cache = 0 if self._cache is None else self._cache.number
+        return cast(ArrayT, self._at.transform(self._adjoint, self._frequencies, "values", values, cache))
+
+    @property
+    def info(self) -> dict[str, Any]:
+        """What the planner chose: the fields of ``cunufft_plan_info``, with axes in NumPy's order.
+
+        They describe the plan that was kept and used last; without one, a plan in the points' precision.
+        """
+        plan = self._cache and self._cache.latest
+        if plan is None:
+            at = self._at
+            points, frequencies = at.with_common_sets(self._frequencies)
+            queue, sets = at.backend.queue(points), math.prod(points.shape[:-2])
+            plan = at.backend.plan(self._forward, at.dtype, queue, sets, points, frequencies, both_ways=True)
+        return dict(plan.info())
