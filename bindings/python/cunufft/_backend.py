@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from ._handles import Cache, Coordinates, Plan, Queue, write_density_weights
+from ._handles import Cache, Coordinates, Launch, Plan, Queue, write_density_weights
 from ._spec import BYTES, REAL, Array, Shape, Spec
 
 
@@ -30,6 +30,9 @@ class Backend(ABC):
 
     def stack(self, arrays: Sequence[Array], axis: int = 0) -> Array:
         return self.xp.stack(arrays, axis)
+
+    def moveaxis(self, array: Array, source: int, target: int) -> Array:
+        return self.xp.moveaxis(array, source, target)
 
     def arange(self, start: int, stop: int, like: Array) -> Array:
         """Real numbers of `like`'s precision, on its device."""
@@ -98,28 +101,37 @@ class Backend(ABC):
     ) -> Array:
         """The one primitive, on checked arguments. `cache` numbers a cache of plans for these points."""
         dtype = self.dtype(values)
+        shape, result_dtype = spec.result(points, frequencies, values, dtype)
         source, target = spec.cores(points, frequencies)
-        batch = values.shape[: -len(source)]
-        result_dtype = spec.dtypes(REAL[dtype])[1]
-        result = self.empty((*batch, *target), result_dtype, values)
-        count = math.prod(batch)
+        count = math.prod(shape[: -len(target)])
         if count == 0:
-            return result
+            return self.empty(shape, result_dtype, values)
 
         # One execute takes all the transforms on shared points, or one transform on each set of points.
         sets = math.prod(points.shape[:-2])
         transforms = count if sets == 1 else sets
-        values, queue, kept = self.dense(values), self.queue(values), Cache.find(cache)
+        sizes = math.prod(source) * BYTES[dtype], math.prod(target) * BYTES[result_dtype]
+        offsets = [(first * sizes[0], first * sizes[1]) for first in range(0, count, transforms)]
+        queue, kept, key = self.queue(values), Cache.find(cache), (REAL[dtype], transforms, points.shape)
 
         def make() -> Plan:
             return self.plan(spec, REAL[dtype], queue, transforms, points, frequencies, both_ways=bool(kept))
 
-        key = REAL[dtype], transforms, points.shape
         plan = kept.get(key, make, lambda: self.is_capturing(queue)) if kept else make()
-        source_bytes, target_bytes = math.prod(source) * BYTES[dtype], math.prod(target) * BYTES[result_dtype]
-        start, end = self.address(values), self.address(result)
-        for first in range(0, count, transforms):
-            plan.execute(spec, queue, start + first * source_bytes, end + first * target_bytes)
+        launch = Launch(self.signature(values), plan, spec, shape, result_dtype, offsets)
+        if kept and key in kept:
+            kept.launches[spec.is_adjoint] = kept.latest = launch
+        return self.launch(launch, values)
+
+    def signature(self, values: Array) -> object:
+        return values.shape, values.dtype, self.device(values)
+
+    def launch(self, launch: Launch, values: Array) -> Array:
+        values, queue = self.dense(values), self.queue(values)
+        result = self.empty(launch.shape, launch.dtype, values)
+        source, target = self.address(values), self.address(result)
+        for source_offset, target_offset in launch.offsets:
+            launch.plan.execute(launch.spec, queue, source + source_offset, target + target_offset)
         self.hold(queue, values)
         return result
 

@@ -79,7 +79,7 @@ def _widen(backend: Backend, spec: Spec, array: Array, is_c: bool) -> Array:
             array = xp.concatenate([xp.flip(array[..., 1:], (-1,)), 2 * array[..., :1], array[..., 1:]], -1) * 0.5
         else:
             array = xp.concatenate([-xp.flip(array, (-1,)), 0 * array[..., :1], array], -1) * -0.5j
-        array = xp.moveaxis(array, -1, -len(spec.shape))
+        array = backend.moveaxis(array, -1, -len(spec.shape))
     return array
 
 
@@ -89,7 +89,7 @@ def _narrow(backend: Backend, spec: Spec, array: Array, is_c: bool) -> Array:
     for size in () if is_c else reversed(spec.shape):
         positive, negative = array[..., -size:], xp.flip(array[..., :size], (-1,))
         array = (positive + negative) * 0.5 if spec.kind == "cosine" else (positive - negative) * 0.5j
-        array = xp.moveaxis(array, -1, -len(spec.shape))
+        array = backend.moveaxis(array, -1, -len(spec.shape))
     return array.real
 
 
@@ -128,7 +128,7 @@ def pullback(
         products = (slopes * against.conj()).real
         shared = tuple(range(1, products.ndim + 1 - coordinates.ndim))
         total = products.sum(shared) if shared else products
-        return backend.cast(backend.xp.moveaxis(total, 0, -1), backend.dtype(coordinates))
+        return backend.cast(backend.moveaxis(total, 0, -1), backend.dtype(coordinates))
 
     # The output's adjoint form has the same sum with a and b exchanged, so its slopes give a's gradient.
     adjoint, (a, b), (wants_a, wants_b) = spec.adjoint(), _ends(spec, at), _ends(spec, wanted)
@@ -154,7 +154,7 @@ def batched(
     size = next(array.shape[axis] for array, axis in zip(at, axes, strict=True) if axis is not None)
 
     def leading(array: Array, axis: int | None) -> Array:
-        return xp.broadcast_to(array, (size, *array.shape)) if axis is None else xp.moveaxis(array, axis, 0)
+        return xp.broadcast_to(array, (size, *array.shape)) if axis is None else backend.moveaxis(array, axis, 0)
 
     values = leading(at.values, axes[2])
     if axes[0] is None and axes[1] is None:
@@ -163,4 +163,4 @@ def batched(
     frequencies = None if at.frequencies is None else leading(at.frequencies, axes[1])
     # The new axis is the first of the sets, which come after the shared axes.
     position = values.ndim - len(spec.cores(points, frequencies)[0]) - (points.ndim - 2)
-    return backend.transform(spec, points, frequencies, xp.moveaxis(values, 0, position)), position
+    return backend.transform(spec, points, frequencies, backend.moveaxis(values, 0, position)), position

@@ -20,6 +20,9 @@ class CuPy(Backend):
     array_type = cupy.ndarray
     xp = cupy
 
+    def device(self, array: Array) -> object:
+        return f"cuda:{array.device.id}"
+
     def cast(self, array: Array, dtype: str) -> Array:
         with array.device:
             return array.astype(dtype, copy=False)

@@ -136,6 +136,17 @@ def write_density_weights(shape: Shape, queue: Queue, points: Coordinates, itera
     check(find(len(shape), _int64s(shape[::-1]), points.shape[0], *points.xyz(), iterations, to, byref(opts)))
 
 
+class Launch(NamedTuple):
+    """All that a transform works out from its arguments, which holds for any values of that signature."""
+
+    signature: object
+    plan: Plan
+    spec: Spec
+    shape: Shape  # The result's, as is the dtype.
+    dtype: str
+    offsets: list[tuple[int, int]]  # For each execute, in bytes into the values and the result.
+
+
 Kept = TypeVar("Kept", bound=_Handle)
 
 
@@ -152,12 +163,16 @@ class Cache:
 
     def __init__(self) -> None:
         self.number = next(self._numbers)
-        self.latest: Any = None
+        self.launches: dict[bool, Launch] = {}  # The latest each way, by `is_adjoint`.
+        self.latest: Launch | None = None
         self._handles: dict[Hashable, Any] = {}
         self._living[self.number] = self
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Cache, ()  # A copy starts empty.
+
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._handles
 
     @classmethod
     def find(cls, number: int) -> "Cache | None":
@@ -168,8 +183,6 @@ class Cache:
         if handle is None:
             handle = make()
             # What is made during a capture exists only while the graph runs.
-            if len(self._handles) >= self.CAPACITY or is_capturing():
-                return handle
-            self._handles[key] = handle
-        self.latest = handle
+            if len(self._handles) < self.CAPACITY and not is_capturing():
+                self._handles[key] = handle
         return handle

@@ -93,7 +93,9 @@ class Jax(Backend):
     xp = jnp
 
     def device(self, array: Array) -> object:
-        return None if self.is_traced(array) or not array.committed else array.devices()
+        if self.is_traced(array) or not array.committed:
+            return None
+        return ", ".join(sorted(map(str, array.devices())))
 
     def is_traced(self, *arrays: Array | None) -> bool:
         return any(isinstance(array, jax.core.Tracer) for array in arrays)

@@ -6,6 +6,8 @@ from ctypes import c_char_p, c_double, c_float, c_int, c_int64, c_void_p
 from importlib.resources import files
 from typing import Any
 
+# In a conda environment, NumPy loads a newer libstdc++ than the system's, which cuFFT would load.
+import numpy  # noqa: F401
 from cuda.pathfinder import load_nvidia_dynamic_lib
 
 HOST = -100

@@ -8,7 +8,7 @@ from . import _arguments
 from ._arguments import Points
 from ._functions import ArrayT
 from ._handles import Cache
-from ._spec import Kind, Options
+from ._spec import Array, Kind, Options, Spec
 
 
 class Nufft(Generic[ArrayT]):
@@ -64,13 +64,11 @@ class Nufft(Generic[ArrayT]):
 
     def __call__(self, values: ArrayT) -> ArrayT:
         """Transform modes to values at the points; in type 3, values at the points to the frequencies."""
-        cache = 0 if self._cache is None else self._cache.number
-        return cast(ArrayT, self._at.transform(self._forward, self._frequencies, "values", values, cache))
+        return cast(ArrayT, self._apply(self._forward, values))
 
     def adjoint(self, values: ArrayT) -> ArrayT:
         """Apply the adjoint: for real kinds, that in the inner product ``Re(sum(conj(a) * b))``."""
-        cache = 0 if self._cache is None else self._cache.number
-        return cast(ArrayT, self._at.transform(self._adjoint, self._frequencies, "values", values, cache))
+        return cast(ArrayT, self._apply(self._adjoint, values))
 
     @property
     def info(self) -> dict[str, Any]:
@@ -78,10 +76,21 @@ class Nufft(Generic[ArrayT]):
 
         They describe the plan that was kept and used last; without one, a plan in the points' precision.
         """
-        plan = self._cache and self._cache.latest
-        if plan is None:
-            at = self._at
-            points, frequencies = at.with_common_sets(self._frequencies)
-            queue, sets = at.backend.queue(points), math.prod(points.shape[:-2])
-            plan = at.backend.plan(self._forward, at.dtype, queue, sets, points, frequencies, both_ways=True)
-        return dict(plan.info())
+        if self._cache is not None and self._cache.latest is not None:
+            return self._cache.latest.plan.info()
+        at = self._at
+        points, frequencies = at.with_common_sets(self._frequencies)
+        queue, sets = at.backend.queue(points), math.prod(points.shape[:-2])
+        return at.backend.plan(self._forward, at.dtype, queue, sets, points, frequencies, both_ways=True).info()
+
+    def _apply(self, spec: Spec, values: Array) -> Array:
+        backend, cache = self._at.backend, self._cache
+        if cache is None:
+            return self._at.transform(spec, self._frequencies, "values", values)
+        # Values like the last ones need no checks, which would take as long as the rest of the call.
+        if isinstance(values, backend.array_type) and not backend.is_traced(values):
+            launch = cache.launches.get(spec.is_adjoint)
+            if launch is not None and launch.signature == backend.signature(values):
+                cache.latest = launch
+                return backend.launch(launch, values)
+        return self._at.transform(spec, self._frequencies, "values", values, cache.number)

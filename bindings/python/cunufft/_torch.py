@@ -65,7 +65,9 @@ def _(points: Tensor, shape: Sequence[int], iterations: int) -> Tensor:
 class _Transform(torch.autograd.Function):
     @staticmethod
     def forward(points: Tensor, frequencies: Tensor | None, values: Tensor, call: "_Call") -> Any:
-        return _transform(points, frequencies, values, call.cache, *_flatten(call.spec))
+        if backend.is_traced(points, frequencies, values):
+            return _transform(points, frequencies, values, call.cache, *_flatten(call.spec))
+        return Backend.transform(backend, call.spec, points, frequencies, values, call.cache)
 
     @staticmethod
     def setup_context(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
@@ -86,7 +88,7 @@ class _Transform(torch.autograd.Function):
     def jvp(ctx: Any, *tangents: Tensor | None) -> Any:
         # PyTorch turns forward mode off here, which would make the jvp of a jvp zero.
         with forward_ad._set_fwd_grad_enabled(True):
-            at = Operands(*(t if t is None else forward_ad.unpack_dual(t).primal for t in ctx.saved_tensors))
+            at = Operands(*(t if t is None else forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors))
             return _calculus.pushforward(backend, ctx.call.spec, at, Operands(*tangents[:3]), ctx.call.cache)
 
     @staticmethod
@@ -123,6 +125,9 @@ class Torch(Backend):
 
     def cast(self, array: Tensor, dtype: str) -> Tensor:
         return array.to(_DTYPES[dtype])
+
+    def moveaxis(self, array: Tensor, source: int, target: int) -> Tensor:
+        return array.movedim(source, target)  # vmap has no rule for its alias, moveaxis.
 
     def arange(self, start: int, stop: int, like: Tensor) -> Tensor:
         return torch.arange(start, stop, dtype=_DTYPES[REAL[self.dtype(like)]], device=like.device)

@@ -53,8 +53,8 @@ PROBLEMS = {
     "sine1": partial(_transform, type=1, shape=(2, 3, 4), kind="sine"),
     "sine2": partial(_transform, type=2, shape=(4, 3), kind="sine"),
     "type3": partial(_type3, dim=1),
-    "type3-sets": partial(_type3, dim=3, sets=(2,)),
-    "type3-adjoint": partial(_type3, dim=2, adjoint=True),
+    "type3-sets": partial(_type3, dim=2, sets=(2,)),
+    "type3-adjoint": partial(_type3, dim=3, adjoint=True),
     "sense": partial(_sense, method="__call__"),
     "sense-adjoint": partial(_sense, method="adjoint"),
 }

@@ -67,6 +67,15 @@ def test_message(call, exception, message):
         call()
 
 
+def test_a_plan_still_checks_after_a_good_call():
+    plan = Nufft(x, (4, 6))
+    plan(f)
+    with pytest.raises(ValueError, match="values has shape"):
+        plan(f.T)
+    with pytest.raises(TypeError, match="values has dtype int64"):
+        plan(f.real.astype(int))
+
+
 def test_frameworks_do_not_mix():
     torch = pytest.importorskip("torch")
     with pytest.raises(TypeError, match="c is a PyTorch tensor, but points is a NumPy array"):

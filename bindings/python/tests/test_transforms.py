@@ -140,7 +140,7 @@ def test_a_plan_can_be_copied_and_pickled(framework, rng):
 def test_a_plan_is_freed_without_the_collector(rng):
     plan = cunufft.Nufft(points_in(rng, 10), 4)
     plan(noise(rng, 4))
-    handle = weakref.ref(plan._cache.latest)
+    handle = weakref.ref(plan._cache.latest.plan)
     gc.disable()
     try:
         del plan
