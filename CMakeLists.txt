@@ -29,7 +29,13 @@ if(CUNUFFT_BUILD_TESTS)
   enable_testing()
 endif()
 
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL) # pip is building the Python package.
+  include(bindings/python/kissfft.cmake)
+endif()
 add_subdirectory(src)
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bindings/python)
+endif()
 if(CUNUFFT_BUILD_MPI)
   add_subdirectory(mpi)
 endif()

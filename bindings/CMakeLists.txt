@@ -39,3 +39,5 @@ if(NOT CUNUFFT_HAS_HOST_DEVICE)
   set_tests_properties(fortran.module fortran.module_on_gpu fortran.example_on_host julia.module
     PROPERTIES DISABLED ON)
 endif()
+
+add_subdirectory(python)

@@ -17,6 +17,7 @@ from ._library import CUFINUFFT_FIELDS, declare, library
 __all__ = ["install"]
 
 _LOADER = "cufinufft._cufinufft"
+_FOR_CHILDREN = os.path.join(os.path.dirname(__file__), "_dropin_path")
 
 
 class _Opts(ctypes.Structure):
@@ -47,12 +48,17 @@ def _bindings() -> dict[str, Any]:
 def install() -> None:
     """Make `cufinufft` 2.4 or 2.5 run on cunufft in this process, whether or not it is imported yet.
 
-    Plans that already exist stay on the library that made them.
+    Python processes that this one starts afterwards follow, through PYTHONPATH. Plans that already exist stay
+    on the library that made them.
     """
     bindings = _bindings()
     vars(sys.modules.setdefault(_LOADER, ModuleType(_LOADER))).update(bindings)
     if planner := sys.modules.get("cufinufft._plan"):
         vars(planner).update(bindings)
+    if _FOR_CHILDREN not in sys.path:
+        # multiprocessing hands on sys.path, whose first entry belongs to the script.
+        sys.path.insert(0 if sys.flags.safe_path else 1, _FOR_CHILDREN)
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [_FOR_CHILDREN, os.getenv("PYTHONPATH")]))
 
 
 def _main(arguments: list[str]) -> None:

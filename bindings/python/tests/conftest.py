@@ -67,3 +67,10 @@ def framework(request):
 @pytest.fixture
 def rng():
     return np.random.default_rng(2026)
+
+
+def pytest_sessionfinish(session):
+    """Tells CTest when every test was skipped, which pytest counts as success."""
+    outcomes = session.config.pluginmanager.get_plugin("terminalreporter").stats
+    if "skipped" in outcomes and not outcomes.keys() & {"passed", "failed", "error"}:
+        session.exitstatus = 77

@@ -65,6 +65,22 @@ def test_one_call_after_the_import(folder):
     assert run.returncode == 0, run.stderr
 
 
+def test_child_processes_follow(folder, tmp_path):
+    (tmp_path / "child.py").write_text(TRANSFORM)
+    parent = """
+        import multiprocessing, runpy, subprocess, sys
+        if __name__ == "__main__":
+            subprocess.run([sys.executable, "child.py"], check=True)
+            child = multiprocessing.get_context("spawn").Process(target=runpy.run_path, args=["child.py"])
+            child.start()
+            child.join()
+            sys.exit(child.exitcode)
+    """
+    (tmp_path / "parent.py").write_text(textwrap.dedent(parent))
+    run = python("-m", "cunufft.dropin", "parent.py", folder=folder, cwd=tmp_path)
+    assert run.returncode == 0, run.stderr
+
+
 @pytest.mark.parametrize("way", [["program.py"], ["-m", "program"]])
 def test_a_program_runs_as_it_would_alone(tmp_path, way):
     (tmp_path / "neighbour.py").write_text("status = 7")

@@ -1,0 +1,26 @@
+# The tests import the package from a folder in the build tree, laid out as in a wheel.
+set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
+add_test(NAME python.stage COMMAND sh -ec [[rm -rf "$1"; "$0" --install .. --component python --prefix "$1"; cp -r "$2" "$1"]]
+  ${CMAKE_COMMAND} ${site} ${CMAKE_CURRENT_SOURCE_DIR}/../cunufft)
+set_tests_properties(python.stage PROPERTIES FIXTURES_SETUP python)
+
+foreach(subject arguments dropin examples jax mrinufft sense streams torch transforms)
+  add_test(NAME python.${subject}
+    COMMAND ${Python_EXECUTABLE} -m pytest -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
+  set_tests_properties(python.${subject} PROPERTIES
+    FIXTURES_REQUIRED python ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${site} SKIP_RETURN_CODE 77)
+endforeach()
+
+get_property(tests DIRECTORY PROPERTY TESTS)
+set_tests_properties(${tests} PROPERTIES LABELS python)
+
+# With this build's sources and settings, a compiler cache already has every object of the library.
+string(REPLACE ";" "\;" architectures "${CMAKE_CUDA_ARCHITECTURES}")
+add_test(NAME python.wheel COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wheel.sh ${Python_EXECUTABLE} ${PROJECT_SOURCE_DIR})
+set(environment "CUDAARCHS=${architectures}" "CUDAFLAGS=${CMAKE_CUDA_FLAGS}" CMAKE_ARGS=-DCUNUFFT_WERROR=${CUNUFFT_WERROR}
+  CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CUDACXX=${CMAKE_CUDA_COMPILER})
+set_tests_properties(python.wheel PROPERTIES LABELS "python;rebuilds" ENVIRONMENT "${environment}")
+
+if(NOT TARGET cunufft_xla OR NOT CUNUFFT_HAS_HOST_DEVICE)
+  set_tests_properties(${tests} python.wheel PROPERTIES DISABLED ON)
+endif()
