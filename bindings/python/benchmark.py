@@ -69,7 +69,9 @@ def calls() -> None:
     """The host's time to queue one execute: from Python, with its new output, and from a loop in C."""
     with tempfile.TemporaryDirectory() as folder:
         library = Path(folder, "loop.so")
-        subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-xc", "-", "-o", library], input=C_LOOP.encode(), check=True)
+        subprocess.run(
+            ["cc", "-O2", "-shared", "-fPIC", "-xc", "-", "-o", library], input=C_LOOP.encode(), check=True
+        )
         repeat = ctypes.CDLL(str(library)).repeat
     repeat.argtypes = [ctypes.c_void_p] * 4 + [ctypes.c_int]
 
@@ -85,8 +87,10 @@ def calls() -> None:
         c_loop = partial(repeat, native._c.execute, native._handle, c.data_ptr(), f.data_ptr(), CALLS)
         direct = seconds(c_loop, wait=False) / CALLS
         check(name, plan(convert(f)), c, 1e-6)
-        print(f"Calling a plan, {name}: {python * 1e6:.1f} us; from C {direct * 1e6:.1f} us; "
-              f"{(python - direct) * 1e6:.1f} us more")
+        print(
+            f"Calling a plan, {name}: {python * 1e6:.1f} us; from C {direct * 1e6:.1f} us; "
+            f"{(python - direct) * 1e6:.1f} us more"
+        )
 
 
 def sense() -> None:
@@ -117,7 +121,9 @@ def sense() -> None:
     check("pinv_solver", through("cunufft"), reference, 2e-2)
     print(f"SENSE, our operator, with set-up: {seconds(ours) * 1e3:.2f} ms")
     new, old = (seconds(partial(through, backend), budget=0.5) for backend in ("cunufft", "cufinufft"))
-    print(f"SENSE, pinv_solver, with set-up: {new * 1e3:.1f} ms; cuFINUFFT {old * 1e3:.1f} ms; {old / new:.2f}x")
+    print(
+        f"SENSE, pinv_solver, with set-up: {new * 1e3:.1f} ms; cuFINUFFT {old * 1e3:.1f} ms; {old / new:.2f}x"
+    )
 
 
 def gradient_ratio(type: int, shape: tuple[int, ...], count: int, batch: int) -> float:
@@ -129,12 +135,12 @@ def gradient_ratio(type: int, shape: tuple[int, ...], count: int, batch: int) ->
 
     def ours() -> tuple[Tensor, ...]:
         out = (cunufft.nufft1 if type == 1 else cunufft.nufft2)(points, values, shape, sign=1, tol=TOL)
-        return torch.autograd.grad(out, (points, values), cotangent)
+        return tuple(torch.autograd.grad(out, (points, values), cotangent))
 
     def theirs() -> tuple[Tensor, ...]:
         transform = partial(finufft_type1, output_shape=shape) if type == 1 else finufft_type2
         out = transform(columns, values, isign=1, eps=TOL, modeord=0)
-        return torch.autograd.grad(out, (columns, values), cotangent)
+        return tuple(torch.autograd.grad(out, (columns, values), cotangent))
 
     name = f"Type {type}, {' x '.join(map(str, shape))}, {count} points, batch {batch}"
     found, expected = ours(), theirs()

@@ -95,7 +95,7 @@ class Points:
             raise ValueError(f"{name} is on {device}, but points is on {self.device}")
         return backend.dtype(array)
 
-    def _coordinates(self, name: str, given: Array | Sequence[Array]) -> Array:
+    def _coordinates(self, name: str, given: Any) -> Array:
         is_split = isinstance(given, tuple | list) and len(given) > 0
         for axis, array in enumerate(given if is_split else [given]):
             label = f"{name}[{axis}]" if is_split else name
@@ -126,7 +126,9 @@ class Points:
     def shape(self, given: int | Sequence[int], name: str = "shape") -> Shape:
         shape = tuple(integer(name, size) for size in (given if isinstance(given, Sequence) else [given]))
         if len(shape) != self.dim or min(shape) < 1:
-            raise ValueError(f"{name} = {shape} must have a positive size for each of the points' {self.dim} axes")
+            raise ValueError(
+                f"{name} = {shape} must have a positive size for each of the points' {self.dim} axes"
+            )
         return shape
 
     def precision(self, name: str, array: Array) -> str:

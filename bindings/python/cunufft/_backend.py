@@ -13,9 +13,9 @@ from ._spec import BYTES, REAL, Array, Shape, Spec
 
 class Backend(ABC):
     noun: ClassVar[str]
-    array_type: ClassVar[Any]
+    array_type: Any
     #: The framework's NumPy-like namespace.
-    xp: ClassVar[Any]
+    xp: Any
     dtype_names: ClassVar[dict[Any, str]] = {np.dtype(name): name for name in REAL}
 
     def dtype(self, array: Array) -> str:

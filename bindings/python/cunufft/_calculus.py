@@ -76,7 +76,9 @@ def _widen(backend: Backend, spec: Spec, array: Array, is_c: bool) -> Array:
     array = backend.cast(array, COMPLEX[backend.dtype(array)])
     for _ in () if is_c else spec.shape:
         if spec.kind == "cosine":
-            array = xp.concatenate([xp.flip(array[..., 1:], (-1,)), 2 * array[..., :1], array[..., 1:]], -1) * 0.5
+            array = (
+                xp.concatenate([xp.flip(array[..., 1:], (-1,)), 2 * array[..., :1], array[..., 1:]], -1) * 0.5
+            )
         else:
             array = xp.concatenate([-xp.flip(array, (-1,)), 0 * array[..., :1], array], -1) * -0.5j
         array = backend.moveaxis(array, -1, -len(spec.shape))
@@ -121,7 +123,9 @@ def pullback(
         wide = at._replace(values=_widen(backend, spec, at.values, spec.reads_c()))
         gradient = _widen(backend, spec, gradient, not spec.reads_c())
         found = pullback(backend, _as_complex(spec), wide, gradient, wanted)
-        return found._replace(values=_narrow(backend, spec, found.values, spec.reads_c()) if wanted[2] else None)
+        return found._replace(
+            values=_narrow(backend, spec, found.values, spec.reads_c()) if wanted[2] else None
+        )
 
     def contracted(slopes: Array, against: Array, coordinates: Array) -> Array:
         """(dim, *shared, *sets, count) to the shape of the coordinates."""
@@ -154,7 +158,9 @@ def batched(
     size = next(array.shape[axis] for array, axis in zip(at, axes, strict=True) if axis is not None)
 
     def leading(array: Array, axis: int | None) -> Array:
-        return xp.broadcast_to(array, (size, *array.shape)) if axis is None else backend.moveaxis(array, axis, 0)
+        return (
+            xp.broadcast_to(array, (size, *array.shape)) if axis is None else backend.moveaxis(array, axis, 0)
+        )
 
     values = leading(at.values, axes[2])
     if axes[0] is None and axes[1] is None:

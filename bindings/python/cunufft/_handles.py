@@ -95,7 +95,9 @@ class Plan(_Handle):
         with self._lock:
             check(self._c.get_info(self._handle, byref(info)))
         fields = {name: getattr(info, name) for name, *_ in info._fields_ if name != "reserved"}
-        return fields | {name: tuple(reversed(fields[name][: info.dim])) for name in ("bin_size", "fine_grid")}
+        return fields | {
+            name: tuple(reversed(fields[name][: info.dim])) for name in ("bin_size", "fine_grid")
+        }
 
 
 class Solver(_Handle):
@@ -114,7 +116,9 @@ class Solver(_Handle):
     ) -> None:
         super().__init__(precision, queue)
         problem = len(spec.shape), _int64s(spec.shape[::-1]), spec.sign, coils, spec.tol, normal
-        check(self._c.solver_make(*problem, byref(self._handle), byref(_opts(spec, precision, queue, points))))
+        check(
+            self._c.solver_make(*problem, byref(self._handle), byref(_opts(spec, precision, queue, points)))
+        )
         check(self._c.solver_setpts(self._handle, points.shape[0], *points.xyz(), weights, maps))
 
     def __del__(self) -> None:

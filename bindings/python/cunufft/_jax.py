@@ -60,7 +60,9 @@ def _call(*arrays: jax.Array, spec: Spec) -> Any:
 
 def _jvp(arrays: Sequence[Array], tangents: Sequence[Array], *, spec: Spec) -> tuple[Array, Array]:
     changes = _operands([None if isinstance(tangent, ad.Zero) else tangent for tangent in tangents])
-    return _transform.bind(*arrays, spec=spec), _calculus.pushforward(backend, spec, _operands(arrays), changes)
+    return _transform.bind(*arrays, spec=spec), _calculus.pushforward(
+        backend, spec, _operands(arrays), changes
+    )
 
 
 def _transpose(cotangent: Array, *arrays: Array, spec: Spec) -> list[Array | None]:

@@ -19,7 +19,7 @@ class NumPy(Backend):
         return np.array(array, order="C")
 
     def dense(self, array: Array) -> Array:
-        return np.require(array, requirements="CA")
+        return np.require(array, requirements=["C", "A"])
 
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
         return np.empty(shape, dtype)

@@ -81,7 +81,9 @@ class Nufft(Generic[ArrayT]):
         at = self._at
         points, frequencies = at.with_common_sets(self._frequencies)
         queue, sets = at.backend.queue(points), math.prod(points.shape[:-2])
-        return at.backend.plan(self._forward, at.dtype, queue, sets, points, frequencies, both_ways=True).info()
+        return at.backend.plan(
+            self._forward, at.dtype, queue, sets, points, frequencies, both_ways=True
+        ).info()
 
     def _apply(self, spec: Spec, values: Array) -> Array:
         backend, cache = self._at.backend, self._cache

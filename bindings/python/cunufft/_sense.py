@@ -50,7 +50,9 @@ class Sense(Generic[ArrayT]):
         self._dtype = COMPLEX[self._precision]
         size = tuple(cast(Any, maps).shape)
         if len(size) != at.dim + 1 or min(size) < 1:
-            raise ValueError(f"maps has shape {size}, but must have coils, and then the image's {at.dim} axes")
+            raise ValueError(
+                f"maps has shape {size}, but must have coils, and then the image's {at.dim} axes"
+            )
         if options.get("modeord"):
             raise ValueError(f"modeord = {options['modeord']}, but a Sense needs 0")
         self._image: Shape = size[1:]
@@ -63,7 +65,9 @@ class Sense(Generic[ArrayT]):
         if weights is not None:
             # `density_weights` gives them in the points' precision, which may be above that of the maps.
             precision = at.precision("weights", weights)
-            self._weights = at.backend.cast(self._one("weights", weights, self._samples[1:], precision), self._precision)
+            self._weights = at.backend.cast(
+                self._one("weights", weights, self._samples[1:], precision), self._precision
+            )
 
         self._cache = None
         if at.backend.can_prepare(at.array, self._maps, self._weights):

@@ -79,7 +79,9 @@ class Spec(NamedTuple):
         f = precision if self.is_trigonometric() else COMPLEX[precision]
         return (c, f) if self.reads_c() else (f, c)
 
-    def result(self, points: Array, frequencies: Array | None, values: Array, dtype: str) -> tuple[Shape, str]:
+    def result(
+        self, points: Array, frequencies: Array | None, values: Array, dtype: str
+    ) -> tuple[Shape, str]:
         """The shape and dtype of the transform of `values`, which have `dtype`."""
         source, target = self.cores(points, frequencies)
         return (*values.shape[: -len(source)], *target), self.dtypes(REAL[dtype])[1]

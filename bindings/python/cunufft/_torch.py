@@ -33,7 +33,9 @@ def _flatten(spec: Spec) -> tuple[Any, ...]:
 
 def _unflatten(fields: Sequence[Any]) -> Spec:
     type, shape, sign, tol, kind, names, numbers, is_adjoint = fields
-    return Spec(type, tuple(shape), sign, tol, kind, tuple(zip(names.split(), numbers, strict=True)), is_adjoint)
+    return Spec(
+        type, tuple(shape), sign, tol, kind, tuple(zip(names.split(), numbers, strict=True)), is_adjoint
+    )
 
 
 @torch.library.custom_op(
@@ -48,7 +50,9 @@ def _transform(points: Tensor, frequencies: Tensor | None, values: Tensor, cache
 
 @_transform.register_fake
 def _(points: Tensor, frequencies: Tensor | None, values: Tensor, cache: int, *fields: Any) -> Tensor:
-    return backend.empty(*_unflatten(fields).result(points, frequencies, values, backend.dtype(values)), values)
+    return backend.empty(
+        *_unflatten(fields).result(points, frequencies, values, backend.dtype(values)), values
+    )
 
 
 @torch.library.custom_op("cunufft::density_weights", mutates_args=())
@@ -88,7 +92,9 @@ class _Transform(torch.autograd.Function):
     def jvp(ctx: Any, *tangents: Tensor | None) -> Any:
         # PyTorch turns forward mode off here, which would make the jvp of a jvp zero.
         with forward_ad._set_fwd_grad_enabled(True):
-            at = Operands(*(t if t is None else forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors))
+            at = Operands(
+                *(t if t is None else forward_ad.unpack_dual(t, level=0).primal for t in ctx.saved_tensors)
+            )
             return _calculus.pushforward(backend, ctx.call.spec, at, Operands(*tangents[:3]), ctx.call.cache)
 
     @staticmethod
@@ -113,7 +119,7 @@ torch.compiler.allow_in_graph(_in_graph)
 
 @cache
 def _queue(device: int, stream: int) -> Queue:
-    """PyTorch's streams last for ever, and its objects for them take longer to make than a kernel to launch."""
+    """PyTorch's streams last for ever, and its objects for them are slow to make."""
     return Queue(device, stream, torch.cuda.current_stream(device))
 
 
@@ -157,13 +163,15 @@ class Torch(Backend):
         return array.clone(memory_format=torch.contiguous_format)
 
     def dense(self, array: Tensor) -> Tensor:
-        return array if array.is_contiguous() and not (array.is_conj() or array.is_neg()) else self.copy(array)
+        return (
+            array if array.is_contiguous() and not (array.is_conj() or array.is_neg()) else self.copy(array)
+        )
 
     def empty(self, shape: Shape, dtype: str, like: Tensor) -> Tensor:
         return like.new_empty(shape, dtype=_DTYPES[dtype])
 
     def address(self, array: Tensor) -> int:
-        return array.data_ptr()
+        return int(array.data_ptr())
 
     def queue(self, array: Tensor) -> Queue:
         if array.is_cuda:
@@ -177,7 +185,7 @@ class Torch(Backend):
         if queue.stream == 0:
             return False
         with torch.cuda.device(queue.device):
-            return torch.cuda.is_current_stream_capturing()
+            return bool(torch.cuda.is_current_stream_capturing())
 
     def hold(self, queue: Queue, *arrays: Tensor | None) -> None:
         for array in arrays:

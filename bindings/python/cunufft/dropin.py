@@ -37,7 +37,9 @@ def _bindings() -> dict[str, Any]:
     }
     for f, real in (("", c_double), ("f", c_float)):
         names |= {
-            f"_make_plan{f}": declare(f"cufinufft{f}_makeplan", c_int, c_int, at, c_int, c_int, real, at, opts),
+            f"_make_plan{f}": declare(
+                f"cufinufft{f}_makeplan", c_int, c_int, at, c_int, c_int, real, at, opts
+            ),
             f"_set_pts{f}": declare(f"cufinufft{f}_setpts", at, c_int64, *xyz, c_int, *xyz),
             f"_exec_plan{f}": declare(f"cufinufft{f}_execute", at, at, at),
             f"_destroy_plan{f}": declare(f"cufinufft{f}_destroy", at),

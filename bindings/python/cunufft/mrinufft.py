@@ -16,7 +16,7 @@ from ._spec import Array, Options
 __all__ = ["MRICunufft"]
 
 
-class MRICunufft(FourierOperatorBase):  # type: ignore[misc]
+class MRICunufft(FourierOperatorBase):
     """mri-nufft's Fourier operator, with all the coils in one call to the library.
 
     It takes and returns NumPy, CuPy and PyTorch arrays, and moves them to and from its device.
@@ -143,7 +143,7 @@ class MRICunufft(FourierOperatorBase):  # type: ignore[misc]
     def make_autograd(self, *, wrt_traj: bool = False, **arguments: Any) -> Any:
         if wrt_traj and any(size % 2 for size in self.shape):
             warnings.warn(
-                "mri-nufft's gradient for the trajectory is wrong at odd sizes; that of cunufft.Sense is right",
+                "mri-nufft's gradient for the trajectory is wrong at odd sizes; cunufft.Sense's is right",
                 stacklevel=2,
             )
         return super().make_autograd(wrt_traj=wrt_traj, **arguments)
@@ -158,7 +158,7 @@ class MRICunufft(FourierOperatorBase):  # type: ignore[misc]
         normalize: bool = True,
         **arguments: Any,
     ) -> Array:
-        """Pipe and Menon's weights, on a grid of `osf` cells a pixel; normalised, they keep an image's scale."""
+        """Pipe and Menon's weights, for `osf` cells a pixel. Normalised, they keep an image's scale."""
         operator = cls(kspace_loc, volume_shape, **arguments)
         with operator._selected() as xp:
             points = operator._on_device(operator.samples)
@@ -184,7 +184,9 @@ class MRICunufft(FourierOperatorBase):  # type: ignore[misc]
         if hasattr(array, "resolve_conj"):
             array = array.resolve_conj()
         with self._selected() as xp:
-            return xp.asarray(_array_to_numpy(array) if xp is np else _array_to_cupy(array, self._device), dtype)
+            return xp.asarray(
+                _array_to_numpy(array) if xp is np else _array_to_cupy(array, self._device), dtype
+            )
 
     def _run(self, function: Callable[..., Array], *arrays: Array) -> Array:
         with self._selected():
@@ -200,7 +202,9 @@ class MRICunufft(FourierOperatorBase):  # type: ignore[misc]
             points = self._on_device(self._samples, self.dtype)
             options: Options = {"scale": float(1 / self.norm_factor), **self._options}
             if self.uses_sense:
-                self._model = Sense(points, self._on_device(self._smaps, self.cpx_dtype), tol=self._eps, **options)
+                self._model = Sense(
+                    points, self._on_device(self._smaps, self.cpx_dtype), tol=self._eps, **options
+                )
             else:
                 self._model = Nufft(points, self.shape, tol=self._eps, **options)
         return self._model

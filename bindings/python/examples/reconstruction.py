@@ -8,9 +8,9 @@ from math import pi
 
 import torch
 from matplotlib.figure import Figure
-from scanner import DEVICE, error, phantom, pixels, radial, show
 
 import cunufft
+from scanner import DEVICE, error, phantom, pixels, radial, show
 
 SIZE, COILS, SPOKES = 192, 16, 30
 

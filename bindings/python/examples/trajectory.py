@@ -7,10 +7,10 @@ import sys
 
 import torch
 from matplotlib.figure import Figure
-from scanner import error, phantom, radial, show
 from torch import Tensor
 
 import cunufft
+from scanner import error, phantom, radial, show
 
 SIZE, SPOKES, LENGTH, STEPS = 48, 10, 72, 120
 
@@ -47,7 +47,9 @@ for _ in range(STEPS):
 unseen = phantom(SIZE)
 figure = Figure(figsize=(11, 3), layout="constrained")
 panels = figure.subplots(1, 4).reshape(2, 2)
-for name, trajectory, (left, right) in zip(("Radial", "Learnt"), (start, points.detach()), panels, strict=True):
+for name, trajectory, (left, right) in zip(
+    ("Radial", "Learnt"), (start, points.detach()), panels, strict=True
+):
     image = reconstruct(trajectory, unseen)
     print(f"{name} trajectory, on a new object: error {error(image, unseen):.3f}")
     rows, columns = trajectory.reshape(SPOKES, LENGTH, 2).numpy(force=True).T

@@ -3,9 +3,9 @@
 from functools import partial
 
 import pytest
-from reference import noise, points_in, sides
 
 import cunufft
+from reference import noise, points_in, sides
 
 TOL = 1e-12
 
@@ -24,7 +24,11 @@ def _type3(rng, dim, sets=(), adjoint=False):
             return cunufft.Nufft(x, frequencies=t, tol=TOL).adjoint(values)
         return cunufft.nufft3(x, values, t, sign=-1, tol=TOL)
 
-    return function, (points_in(rng, *sets, 5, dim), noise(rng, 2, 4 if adjoint else 5), points_in(rng, 4, dim))
+    return function, (
+        points_in(rng, *sets, 5, dim),
+        noise(rng, 2, 4 if adjoint else 5),
+        points_in(rng, 4, dim),
+    )
 
 
 def _sense(rng, method):

@@ -31,7 +31,9 @@ def python(*arguments, folder="", cwd=None):
     inherited = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
     path = os.pathsep.join(filter(None, [folder, str(Path(__file__).parent), *inherited]))
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, env=os.environ | {"PYTHONPATH": path}, cwd=cwd, capture_output=True, text=True)
+    return subprocess.run(
+        command, env=os.environ | {"PYTHONPATH": path}, cwd=cwd, capture_output=True, text=True
+    )
 
 
 @pytest.fixture(params=os.environ.get("CUNUFFT_TEST_CUFINUFFT", "").split(os.pathsep), ids=os.path.basename)
@@ -49,7 +51,9 @@ def test_a_script(folder, tmp_path):
 
 def test_one_call_and_a_struct_that_is_long_enough(folder):
     check = "import ctypes; assert ctypes.sizeof(cufinufft.Plan._default_opts()) == 88"
-    run = python("-c", f"import cunufft.dropin; cunufft.dropin.install()\n{TRANSFORM}\n{check}", folder=folder)
+    run = python(
+        "-c", f"import cunufft.dropin; cunufft.dropin.install()\n{TRANSFORM}\n{check}", folder=folder
+    )
     assert run.returncode == 0, run.stderr
 
 
@@ -87,11 +91,15 @@ def test_a_program_runs_as_it_would_alone(tmp_path, way):
     (tmp_path / "program.py").write_text(
         "import sys, neighbour; print(__name__, sys.argv, sys.path[0]); sys.exit(neighbour.status)"
     )
-    alone, inside = (python(*prefix, *way, "-x", "1", cwd=tmp_path) for prefix in ([], ["-m", "cunufft.dropin"]))
+    alone, inside = (
+        python(*prefix, *way, "-x", "1", cwd=tmp_path) for prefix in ([], ["-m", "cunufft.dropin"])
+    )
     assert (inside.returncode, inside.stdout) == (7, alone.stdout)
 
 
-@pytest.mark.parametrize(("arguments", "message"), [([], "script.py"), (["missing.py"], "no script at missing.py")])
+@pytest.mark.parametrize(
+    ("arguments", "message"), [([], "script.py"), (["missing.py"], "no script at missing.py")]
+)
 def test_usage(arguments, message):
     run = python("-m", "cunufft.dropin", *arguments)
     assert run.returncode == 1

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+
+import cunufft
 from conftest import jax_device
 from problems import problems
 from reference import error, noise, points_in, type2
-
-import cunufft
 
 jax = pytest.importorskip("jax")
 import jax.numpy as jnp  # noqa: E402
@@ -30,7 +30,9 @@ def test_check_grads(rng, problem):
 def test_vmap_over_each_argument(rng, problem):
     function, arguments = problem(rng)
     for mapped in [{index} for index in range(len(arguments))] + [set(range(len(arguments)))]:
-        members = [[jnp.asarray(a * k if i in mapped else a) for i, a in enumerate(arguments)] for k in (1, 0.5)]
+        members = [
+            [jnp.asarray(a * k if i in mapped else a) for i, a in enumerate(arguments)] for k in (1, 0.5)
+        ]
         axes = tuple(1 if i in mapped else None for i in range(len(arguments)))
         stacked = [jnp.stack(m, 1) if i in mapped else m[0] for i, m in enumerate(zip(*members, strict=True))]
         assert error(jax.vmap(function, axes)(*stacked), np.stack([function(*m) for m in members])) < 1e-10

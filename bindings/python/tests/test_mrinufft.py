@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from conftest import cupy_module
 from reference import error, noise, points_in, type1, type2
 

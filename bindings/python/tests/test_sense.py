@@ -6,9 +6,9 @@ import threading
 
 import numpy as np
 import pytest
-from reference import error, matrix, noise, points_in, wavenumbers
 
 import cunufft
+from reference import error, matrix, noise, points_in, wavenumbers
 
 SHAPE, COILS, COUNT = (7, 10), 3, 200
 

@@ -1,9 +1,9 @@
 """Streams, CUDA graphs and memory. All need a GPU."""
 
 import pytest
-from reference import error, noise, points_in, type2
 
 import cunufft
+from reference import error, noise, points_in, type2
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.usefixtures("cuda")
@@ -119,7 +119,9 @@ def test_cupy_graphs(cupy, data):
 
 @pytest.mark.parametrize("sets", [(), (3,)])
 def test_a_graph_of_a_training_step_follows_the_points(rng, data, sets):
-    x, f = (array.requires_grad_() for array in on_gpu(points_in(rng, *sets, 3000, 2, dtype="float32"), data[1]))
+    x, f = (
+        array.requires_grad_() for array in on_gpu(points_in(rng, *sets, 3000, 2, dtype="float32"), data[1])
+    )
 
     def step():
         return torch.autograd.grad(cunufft.nufft2(x, f, tol=1e-5).abs().square().sum(), (x, f))
@@ -136,7 +138,9 @@ def test_a_graph_of_a_training_step_follows_the_points(rng, data, sets):
 def test_compiled_cuda_graphs(data):
     x, f = on_gpu(*data)
     plan = cunufft.Nufft(x, SHAPE, tol=1e-4)
-    compiled = torch.compile(lambda x, f: plan(f) + cunufft.nufft2(x, f), fullgraph=True, mode="reduce-overhead")
+    compiled = torch.compile(
+        lambda x, f: plan(f) + cunufft.nufft2(x, f), fullgraph=True, mode="reduce-overhead"
+    )
     for factor in (1, 2, 3, 4):
         assert error(compiled(x, factor * f).numpy(force=True), 2 * factor * type2(*data, SHAPE)) < 1e-4
 

@@ -1,11 +1,11 @@
 """Autograd, torch.func and torch.compile."""
 
 import pytest
+
+import cunufft
 from conftest import torch_device
 from problems import problems
 from reference import noise, points_in
-
-import cunufft
 
 torch = pytest.importorskip("torch")
 from torch.testing import assert_close  # noqa: E402
@@ -72,8 +72,12 @@ def test_vmap_over_each_argument(put, rng, problem):
     function, arguments = problem(rng)
     inputs = list(map(put, arguments))
     for mapped in [{index} for index in range(len(inputs))] + [set(range(len(inputs)))]:
-        members = [[a * factor if i in mapped else a for i, a in enumerate(inputs)] for factor in (1, 0.5, 0.7)]
-        stacked = [torch.stack([m[i] for m in members], 1) if i in mapped else a for i, a in enumerate(inputs)]
+        members = [
+            [a * factor if i in mapped else a for i, a in enumerate(inputs)] for factor in (1, 0.5, 0.7)
+        ]
+        stacked = [
+            torch.stack([m[i] for m in members], 1) if i in mapped else a for i, a in enumerate(inputs)
+        ]
         axes = tuple(1 if i in mapped else None for i in range(len(inputs)))
         assert_close(torch.func.vmap(function, axes)(*stacked), torch.stack([function(*m) for m in members]))
 
@@ -117,7 +121,9 @@ def test_func_transforms_inside_compile(put, rng):
         loss = energy(lambda x: cunufft.nufft2(x, f))
         return torch.func.jvp(loss, (x,), (dx,))[1], torch.func.grad(loss)(x)
 
-    assert_close(torch.compile(derivatives, fullgraph=True, backend="aot_eager")(x, dx, f), derivatives(x, dx, f))
+    assert_close(
+        torch.compile(derivatives, fullgraph=True, backend="aot_eager")(x, dx, f), derivatives(x, dx, f)
+    )
 
 
 def test_operators_that_were_made_beforehand(put, rng):
@@ -125,7 +131,9 @@ def test_operators_that_were_made_beforehand(put, rng):
     S = cunufft.Sense(x, maps, weights=put(rng.uniform(0.5, 1, 9)), tol=1e-12)
     image = put(noise(rng, 3, 4), True)
     assert torch.autograd.gradcheck(S.normal, image, check_forward_ad=True, fast_mode=True, nondet_tol=1e-9)
-    assert_close(torch.compile(S.normal, fullgraph=True, backend="aot_eager")(image), S.normal(image.detach()))
+    assert_close(
+        torch.compile(S.normal, fullgraph=True, backend="aot_eager")(image), S.normal(image.detach())
+    )
 
 
 def test_backward_after_the_plan_has_gone(put, rng):

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from reference import error, noise, points_in, sides, type1, type2, type3
 
 import cunufft
+from reference import error, noise, points_in, sides, type1, type2, type3
 
 SHAPES = [(51,), (20, 13), (7, 10, 9)]
 PRECISIONS = [("float32", "complex64", 1e-4), ("float64", "complex128", 1e-10)]
@@ -47,7 +47,8 @@ def test_kinds_and_their_adjoints(framework, rng, shape, kind):
 
 
 @pytest.mark.parametrize(
-    ("sets", "batch"), [((3,), (3,)), ((3,), (2, 3)), ((3, 1), (3, 2)), ((1, 3), (2, 1)), ((2,), ()), ((1,), (4,))]
+    ("sets", "batch"),
+    [((3,), (3,)), ((3,), (2, 3)), ((3, 1), (3, 2)), ((1, 3), (2, 1)), ((2,), ()), ((1,), (4,))],
 )
 def test_leading_axes_broadcast(framework, rng, sets, batch):
     put, get = framework
