@@ -8,6 +8,15 @@ if(Python_FOUND)
     OUTPUT_VARIABLE jaxlib OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
 endif()
 
+set(in_package DESTINATION cunufft COMPONENT python EXCLUDE_FROM_ALL)
+# A wheel holds no links, so the file itself takes the soname.
+install(PROGRAMS $<TARGET_FILE:cunufft> RENAME $<TARGET_SONAME_FILE_NAME:cunufft> ${in_package})
+if(SKBUILD)
+  # cuda-pathfinder settles for any cuFFT that is loaded, such as CUDA 12's under an older PyTorch. The loader
+  # then finds ours beside the package, or in the toolkit that built it.
+  set_target_properties(cunufft PROPERTIES BUILD_RPATH [[$ORIGIN/../nvidia/cu13/lib]])
+endif()
+
 if(jaxlib)
   add_library(cunufft_xla MODULE xla.cpp)
   target_compile_features(cunufft_xla PRIVATE cxx_std_20)
@@ -15,11 +24,7 @@ if(jaxlib)
   target_include_directories(cunufft_xla SYSTEM PRIVATE ${jaxlib}/include)
   target_link_libraries(cunufft_xla PRIVATE cunufft)
   set_target_properties(cunufft_xla PROPERTIES CXX_VISIBILITY_PRESET hidden)
-
-  set(in_package DESTINATION cunufft COMPONENT python EXCLUDE_FROM_ALL)
   install(TARGETS cunufft_xla ${in_package})
-  # A wheel holds no links, so the file itself takes the soname.
-  install(PROGRAMS $<TARGET_FILE:cunufft> RENAME $<TARGET_SONAME_FILE_NAME:cunufft> ${in_package})
 elseif(SKBUILD)
   message(FATAL_ERROR "The Python package needs jaxlib's headers to build: pip install jaxlib")
 endif()

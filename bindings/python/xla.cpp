@@ -58,7 +58,8 @@ struct Coordinates {
         sets(leading_size(array, 2)) {
     const auto* first = static_cast<const char*>(array.untyped_data());
     for (int axis = 0; axis < dim && count > 0; ++axis)
-      xyz[axis] = reinterpret_cast<const Real*>(first + (dim - 1 - axis) * ffi::ByteWidth(array.element_type()));
+      xyz[axis] =
+          reinterpret_cast<const Real*>(first + (dim - 1 - axis) * ffi::ByteWidth(array.element_type()));
   }
 
   int dim;
@@ -94,8 +95,9 @@ int run(const Problem& problem, const Coordinates<Real>& points, const Coordinat
   const int64_t total = leading_size(c, 1), transforms = points.sets == 1 ? total : points.sets;
 
   typename C::Plan* made = nullptr;
-  int status = C::makeplan(problem.type, points.dim, problem.modes, problem.sign, static_cast<int>(transforms),
-                           static_cast<Real>(problem.tol), &made, &problem.opts);
+  int status =
+      C::makeplan(problem.type, points.dim, problem.modes, problem.sign, static_cast<int>(transforms),
+                  static_cast<Real>(problem.tol), &made, &problem.opts);
   if (status != CUNUFFT_SUCCESS) return status;
   const std::unique_ptr<typename C::Plan, decltype(C::destroy)> plan(made, C::destroy);
 
@@ -148,7 +150,8 @@ ffi::Error density_weights(int32_t device, void* stream, ffi::AnyBuffer points,
 }
 
 template <auto handler>
-constexpr auto on_host = [](auto... arguments) { return handler(CUNUFFT_DEVICE_HOST, nullptr, arguments...); };
+constexpr auto on_host =
+    [](auto... arguments) { return handler(CUNUFFT_DEVICE_HOST, nullptr, arguments...); };
 
 auto with_stream() { return ffi::Ffi::Bind().Ctx<ffi::DeviceOrdinal>().Ctx<ffi::PlatformStream<void*>>(); }
 
@@ -180,7 +183,8 @@ auto density_arguments(Binding binding) {
 
 #pragma GCC visibility push(default)
 XLA_FFI_DEFINE_HANDLER_SYMBOL(cunufft_transform_gpu, transform, transform_arguments(with_stream()));
-XLA_FFI_DEFINE_HANDLER_SYMBOL(cunufft_transform_host, on_host<transform>, transform_arguments(ffi::Ffi::Bind()));
+XLA_FFI_DEFINE_HANDLER_SYMBOL(cunufft_transform_host, on_host<transform>,
+                              transform_arguments(ffi::Ffi::Bind()));
 XLA_FFI_DEFINE_HANDLER_SYMBOL(cunufft_density_weights_gpu, density_weights, density_arguments(with_stream()));
 XLA_FFI_DEFINE_HANDLER_SYMBOL(cunufft_density_weights_host, on_host<density_weights>,
                               density_arguments(ffi::Ffi::Bind()));

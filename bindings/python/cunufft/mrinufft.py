@@ -6,7 +6,13 @@ from contextlib import contextmanager
 from typing import Any, Unpack
 
 import numpy as np
-from mrinufft._array_compat import _array_to_cupy, _array_to_numpy, _to_interface, get_array_module
+from mrinufft._array_compat import (
+    CUPY_AVAILABLE,
+    _array_to_cupy,
+    _array_to_numpy,
+    _to_interface,
+    get_array_module,
+)
 from mrinufft._utils import proper_trajectory
 from mrinufft.operators.base import FourierOperatorBase
 
@@ -56,8 +62,10 @@ class MRICunufft(FourierOperatorBase):
         **options: Unpack[Options],
     ) -> None:
         super().__init__()
+        if gpu_device_id is not None and not CUPY_AVAILABLE:
+            raise ImportError("the cunufft backend needs CuPy on a GPU; gpu_device_id=None runs on the CPU")
         self.shape, self.n_coils, self.n_batchs, self.squeeze_dims = shape, n_coils, n_batchs, squeeze_dims
-        self.n_trans = n_trans
+        self.n_trans, self.smaps_cached = n_trans, smaps_cached
         self._device, self._eps, self._options = gpu_device_id, eps, options
         self._is_conjugated = False
         self._model: Nufft[Any] | Sense[Any] | None = None
@@ -112,13 +120,15 @@ class MRICunufft(FourierOperatorBase):
         if self._density_method is not None:
             self.compute_density(self._density_method)
 
-    def op(self, data: Array) -> Array:
-        self.check_shape(image=data)
-        return self._run(self._forward, data)
+    def op(self, data: Array, ksp: Array | None = None) -> Array:
+        """The samples of an image, which are also written to `ksp` if that is given."""
+        self.check_shape(image=data, ksp=ksp)
+        return _stored(self._run(self._forward, data), ksp)
 
-    def adj_op(self, coeffs: Array) -> Array:
-        self.check_shape(ksp=coeffs)
-        return self._run(self._backward, coeffs)
+    def adj_op(self, coeffs: Array, img: Array | None = None) -> Array:
+        """The adjoint of `op` on the weighted samples, which is also written to `img` if that is given."""
+        self.check_shape(image=img, ksp=coeffs)
+        return _stored(self._run(self._backward, coeffs), img)
 
     def data_consistency(self, image_data: Array, obs_data: Array) -> Array:
         self.check_shape(image=image_data, ksp=obs_data)
@@ -216,6 +226,12 @@ class MRICunufft(FourierOperatorBase):
         samples = samples.reshape(self.ksp_full_shape)
         weighted = samples if self._weights is None else self._weights * samples
         return self._planned().adjoint(weighted).reshape(self.img_full_shape)
+
+
+def _stored(result: Array, target: Array | None) -> Array:
+    if target is not None:
+        target[...] = _like(target, result).reshape(target.shape)
+    return result
 
 
 def _like(given: Array, result: Array) -> Array:

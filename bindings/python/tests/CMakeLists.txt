@@ -21,6 +21,10 @@ set(environment "CUDAARCHS=${architectures}" "CUDAFLAGS=${CMAKE_CUDA_FLAGS}" CMA
   CC=${CMAKE_C_COMPILER} CXX=${CMAKE_CXX_COMPILER} CUDACXX=${CMAKE_CUDA_COMPILER})
 set_tests_properties(python.wheel PROPERTIES LABELS "python;rebuilds" ENVIRONMENT "${environment}")
 
-if(NOT TARGET cunufft_xla OR NOT CUNUFFT_HAS_HOST_DEVICE)
+if(Python_FOUND)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import cuda.pathfinder, numpy, pytest"
+    RESULT_VARIABLE status ERROR_QUIET)
+endif()
+if(NOT Python_FOUND OR NOT status EQUAL 0 OR NOT CUNUFFT_HAS_HOST_DEVICE)
   set_tests_properties(${tests} python.wheel PROPERTIES DISABLED ON)
 endif()

@@ -7,7 +7,7 @@ from conftest import cupy_module
 from reference import error, noise, points_in, type1, type2
 
 mrinufft = pytest.importorskip("mrinufft")
-import cunufft.mrinufft  # noqa: E402, F401
+import cunufft.mrinufft  # noqa: E402
 
 SHAPE, COUNT = (10, 12), 400
 NORM = np.sqrt(4 * 10 * 12)
@@ -56,6 +56,21 @@ def test_new_samples_and_maps_take_effect(make, rng):
     assert error(operator.op(image), type2(x, maps * image, SHAPE) / NORM) < 1e-6
     with pytest.raises(ValueError, match="smaps has shape"):
         operator.smaps = maps[:, 1:]
+
+
+def test_results_go_into_the_callers_arrays(make, rng):
+    x, image = points_in(rng, COUNT, 2), noise(rng, *SHAPE)
+    operator, y, back = make(x), np.zeros(COUNT, complex), np.zeros(SHAPE, complex)
+    operator.op(image, y)
+    operator.adj_op(y, back)
+    assert error(y, type2(x, image, SHAPE) / NORM) < 1e-6
+    assert error(back, type1(x, y, SHAPE) / NORM) < 1e-6
+
+
+def test_a_gpu_needs_cupy(monkeypatch, rng):
+    monkeypatch.setattr(cunufft.mrinufft, "CUPY_AVAILABLE", False)
+    with pytest.raises(ImportError, match="needs CuPy"):
+        mrinufft.get_operator("cunufft")(points_in(rng, COUNT, 2), SHAPE)
 
 
 def test_pinv_solver_with_estimated_density(make, rng):
