@@ -35,6 +35,14 @@ def backend_of(name: str, array: object) -> Backend:
     raise TypeError(f"{name} must be a CuPy, PyTorch, JAX or NumPy array, not {type(array).__name__}")
 
 
+def _jax_arrays(*arguments: object) -> list[object]:
+    """Those among the arguments, or among their columns."""
+    arrays = [
+        array for given in arguments for array in (given if isinstance(given, tuple | list) else [given])
+    ]
+    return [array for array in arrays if "jax" in sys.modules and isinstance(array, sys.modules["jax"].Array)]
+
+
 def integer(name: str, value: Any) -> int:
     """A C int, which ctypes would wrap round in silence."""
     if not isinstance(value, int | np.integer):
@@ -67,23 +75,37 @@ def spec(type: int, shape: Shape, sign: int, tol: float, kind: str, options: Map
         raise ValueError(f"sign = {sign!r} must be 1 or -1")
     choice("kind", kind, KINDS)
     checked = tuple((name, _option(name, value)) for name, value in options.items())
+    if options.get("scale") == 0:
+        raise ValueError("scale must not be 0, which the library takes for 1")
     return Spec(type, shape, int(sign), real("tol", tol), kind, checked)
 
 
 class Points:
-    """The caller's points. They fix the framework, the device and the dimension of the other arguments."""
+    """The caller's points. They fix the framework, the device and the dimension of the other arguments.
 
-    def __init__(self, points: Array | Sequence[Array]) -> None:
+    JAX takes NumPy's arrays as its own, so one of its arrays among the `others` also fixes the framework.
+    """
+
+    def __init__(self, points: Array | Sequence[Array], *others: object) -> None:
         first = points[0] if isinstance(points, tuple | list) and points else points
         self.backend = backend_of("points", first)
+        in_jax = _jax_arrays(points, *others) if self.backend is _numpy.backend else []
+        if in_jax:
+            self.backend = backend_of("points", in_jax[0])
         self.device = self.backend.device(first)
         self.dtype = self.backend.dtype(first)
         if self.dtype not in ("float32", "float64"):
             raise TypeError(f"points has dtype {self.dtype}, but must be float32 or float64")
         self.array = self._coordinates("points", points)
+        if in_jax:
+            self.array = self.backend.xp.asarray(self.array)
         self.dim: int = self.array.shape[-1]
         if not 1 <= self.dim <= 3:
             raise ValueError(f"points has shape {tuple(self.array.shape)}, but must be (..., M, 1 to 3)")
+
+    def beside(self, values: Array) -> "Points":
+        """An operator's points, in the framework that a call with these values runs in."""
+        return self if isinstance(values, self.backend.array_type) else Points(self.array, values)
 
     def _dtype_of(self, name: str, array: Array) -> str:
         """The dtype of an array that is in the same place as the points."""
@@ -123,8 +145,9 @@ class Points:
             raise ValueError(f"frequencies has shape {tuple(array.shape)}, but must be (..., N, {self.dim})")
         return array
 
-    def shape(self, given: int | Sequence[int], name: str = "shape") -> Shape:
-        shape = tuple(integer(name, size) for size in (given if isinstance(given, Sequence) else [given]))
+    def shape(self, given: Any, name: str = "shape") -> Shape:
+        sizes = given.tolist() if isinstance(given, np.ndarray) else given
+        shape = tuple(integer(name, size) for size in (sizes if isinstance(sizes, Sequence) else [sizes]))
         if len(shape) != self.dim or min(shape) < 1:
             raise ValueError(
                 f"{name} = {shape} must have a positive size for each of the points' {self.dim} axes"

@@ -54,6 +54,10 @@ class Backend(ABC):
     def dense(self, array: Array) -> Array:
         """The array as the library can read it: a copy only if it is strided."""
 
+    def readable(self, array: Array, queue: Queue) -> Array:
+        """`dense`, for a framework whose arrays need not be on the queue's device already."""
+        return self.dense(array)
+
     @abstractmethod
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array: ...
 
@@ -91,7 +95,7 @@ class Backend(ABC):
                 "planning a type 3 waits for the GPU, which a CUDA graph cannot capture: "
                 "make a Nufft and call it once beforehand"
             )
-        dense = [None if array is None else self.dense(array) for array in (points, frequencies)]
+        dense = [None if array is None else self.readable(array, queue) for array in (points, frequencies)]
         plan = Plan(spec, precision, queue, transforms, *map(self.coordinates, dense), both_ways=both_ways)
         self.hold(queue, *dense)
         return plan

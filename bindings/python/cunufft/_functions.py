@@ -49,7 +49,7 @@ def nufft1(
     -------
     f : (..., *shape) array
     """
-    at = Points(points)
+    at = Points(points, c)
     spec = _arguments.spec(1, at.shape(shape), sign, tol, kind, options)
     return cast(ArrayT, at.transform(spec, None, "c", c))
 
@@ -81,7 +81,7 @@ def nufft2(
     -------
     c : (..., M) array
     """
-    at = Points(points)
+    at = Points(points, f)
     if shape is not None:
         modes = at.shape(shape)
     elif kind == "real":
@@ -116,7 +116,7 @@ def nufft3(
     -------
     f : (..., N) array
     """
-    at = Points(points)
+    at = Points(points, c, frequencies)
     spec = _arguments.spec(3, (), sign, tol, "complex", options)
     return cast(ArrayT, at.transform(spec, at.frequencies(frequencies), "c", c))
 

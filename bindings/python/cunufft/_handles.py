@@ -14,7 +14,7 @@ from ._spec import BYTES, Shape, Spec
 
 
 class Queue(NamedTuple):
-    """Where work runs. `owner` is the framework's stream object, which keeps the stream in being."""
+    """Where work runs. `owner` is the framework's stream object, which keeps it in being, or JAX's device."""
 
     device: int = _library.HOST
     stream: int = 0

@@ -91,11 +91,14 @@ class Jax(Backend):
     """Only a solve, which XLA could not interrupt, and `Nufft.info` reach for an array's address."""
 
     noun = "a JAX array"
-    array_type = jax.Array
+    array_type = (jax.Array, np.ndarray)
     xp = jnp
 
+    def dtype(self, array: Array) -> str:
+        return str(jax.dtypes.canonicalize_dtype(array.dtype))
+
     def device(self, array: Array) -> object:
-        if self.is_traced(array) or not array.committed:
+        if isinstance(array, np.ndarray) or self.is_traced(array) or not array.committed:
             return None
         return ", ".join(sorted(map(str, array.devices())))
 
@@ -112,6 +115,10 @@ class Jax(Backend):
     def dense(self, array: Array) -> Array:
         return array
 
+    def readable(self, array: Array, queue: Queue) -> Array:
+        with jax.ensure_compile_time_eval():
+            return jax.device_put(array, queue.owner)
+
     def empty(self, shape: Shape, dtype: str, like: Array) -> Array:
         with jax.ensure_compile_time_eval():
             return jnp.zeros(shape, dtype, device=like.device)
@@ -120,12 +127,16 @@ class Jax(Backend):
         return int(array.block_until_ready().unsafe_buffer_pointer())
 
     def queue(self, array: Array) -> Queue:
-        return Queue() if array.device.platform == "cpu" else Queue(array.device.local_hardware_id)
+        with jax.ensure_compile_time_eval():
+            device = min(jnp.asarray(array).devices(), key=lambda device: device.id)
+        return Queue(_library.HOST if device.platform == "cpu" else device.local_hardware_id, owner=device)
 
     def transform(
         self, spec: Spec, points: Array, frequencies: Array | None, values: Array, cache: int = 0
     ) -> Array:
-        return _transform.bind(*(a for a in (points, frequencies, values) if a is not None), spec=spec)
+        return _transform.bind(
+            *(jnp.asarray(a) for a in (points, frequencies, values) if a is not None), spec=spec
+        )
 
     def density_weights(self, shape: Shape, points: Array, iterations: int) -> Array:
         result = jax.ShapeDtypeStruct(points.shape[:1], points.dtype)

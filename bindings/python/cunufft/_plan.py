@@ -43,7 +43,7 @@ class Nufft(Generic[ArrayT]):
         kind: Kind = "complex",
         **options: Unpack[Options],
     ) -> None:
-        self._at = at = Points(points)
+        self._at = at = Points(points, frequencies)
         self._frequencies = None
         if shape is not None and frequencies is None:
             forward = _arguments.spec(2, at.shape(shape), -1 if sign is None else sign, tol, kind, options)
@@ -81,16 +81,15 @@ class Nufft(Generic[ArrayT]):
         at = self._at
         points, frequencies = at.with_common_sets(self._frequencies)
         queue, sets = at.backend.queue(points), math.prod(points.shape[:-2])
-        return at.backend.plan(
-            self._forward, at.dtype, queue, sets, points, frequencies, both_ways=True
-        ).info()
+        plan = at.backend.plan(self._forward, at.dtype, queue, sets, points, frequencies, both_ways=True)
+        return plan.info()
 
     def _apply(self, spec: Spec, values: Array) -> Array:
         backend, cache = self._at.backend, self._cache
-        if cache is None:
-            return self._at.transform(spec, self._frequencies, "values", values)
+        if cache is None or not isinstance(values, backend.array_type):
+            return self._at.beside(values).transform(spec, self._frequencies, "values", values)
         # Values like the last ones need no checks, which would take as long as the rest of the call.
-        if isinstance(values, backend.array_type) and not backend.is_traced(values):
+        if not backend.is_traced(values):
             launch = cache.launches.get(spec.is_adjoint)
             if launch is not None and launch.signature == backend.signature(values):
                 cache.latest = launch

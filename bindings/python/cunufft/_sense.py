@@ -45,7 +45,7 @@ class Sense(Generic[ArrayT]):
         tol: float = 1e-6,
         **options: Unpack[Options],
     ) -> None:
-        self._at = at = Points(points)
+        self._at = at = Points(points, maps, weights)
         self._precision = at.precision("maps", maps)
         self._dtype = COMPLEX[self._precision]
         size = tuple(cast(Any, maps).shape)
@@ -65,9 +65,8 @@ class Sense(Generic[ArrayT]):
         if weights is not None:
             # `density_weights` gives them in the points' precision, which may be above that of the maps.
             precision = at.precision("weights", weights)
-            self._weights = at.backend.cast(
-                self._one("weights", weights, self._samples[1:], precision), self._precision
-            )
+            checked = self._one("weights", weights, self._samples[1:], precision)
+            self._weights = at.backend.cast(checked, self._precision)
 
         self._cache = None
         if at.backend.can_prepare(at.array, self._maps, self._weights):
@@ -77,14 +76,14 @@ class Sense(Generic[ArrayT]):
 
     def __call__(self, image: ArrayT) -> ArrayT:
         """Apply A to images of (..., *shape), for samples of (..., coils, M)."""
-        x = self._at.values("image", image, self._image, self._dtype)
+        x = self._at.beside(image).values("image", image, self._image, self._dtype)
         if self._is_direct(x):
             return cast(ArrayT, self._apply(_library.FORWARD, x, self._image, self._samples))
         return cast(ArrayT, self._nufft(self._maps * x.reshape(*x.shape[: -self._at.dim], 1, *self._image)))
 
     def adjoint(self, samples: ArrayT) -> ArrayT:
         """Apply A^H W to samples of (..., coils, M): the adjoint of A in the inner product that W weights."""
-        y = self._at.values("samples", samples, self._samples, self._dtype)
+        y = self._at.beside(samples).values("samples", samples, self._samples, self._dtype)
         if self._is_direct(y):
             return cast(ArrayT, self._apply(_library.ADJOINT, y, self._samples, self._image))
         images = self._nufft.adjoint(y if self._weights is None else self._weights * y)
@@ -92,7 +91,7 @@ class Sense(Generic[ArrayT]):
 
     def normal(self, image: ArrayT) -> ArrayT:
         """Apply A^H W A to images of (..., *shape), as a convolution where that is faster."""
-        x = self._at.values("image", image, self._image, self._dtype)
+        x = self._at.beside(image).values("image", image, self._image, self._dtype)
         if self._is_direct(x):
             return cast(ArrayT, self._apply(_library.NORMAL, x, self._image, self._image))
         return self.adjoint(self(x))
@@ -160,8 +159,12 @@ class Sense(Generic[ArrayT]):
             if backend.is_traced(array):
                 raise TypeError(f"{name} is being differentiated or traced, which solve does not allow")
 
-        y, queue = backend.dense(y), backend.queue(y)
-        image = backend.empty(self._image, self._dtype, y) if start is None else backend.copy(start)
+        queue = backend.queue(y)
+        y = backend.readable(y, queue)
+        if start is None:
+            image = backend.empty(self._image, self._dtype, y)
+        else:
+            image = backend.copy(backend.readable(start, queue))
         solver = self._solver(_library.NORMAL_AUTO, queue)
         with watched(progress, max_iterations) as opts.progress:
             solver.solve(backend.address(y), backend.address(image), opts)
@@ -176,14 +179,19 @@ class Sense(Generic[ArrayT]):
 
     def _is_direct(self, values: Array) -> bool:
         """Whether one call to the library may stand in for steps that the framework can follow."""
-        return self._cache is not None and not self._at.backend.is_traced(values)
+        backend = self._at.backend
+        return (
+            self._cache is not None
+            and isinstance(values, backend.array_type)
+            and not backend.is_traced(values)
+        )
 
     def _solver(self, normal: int, queue: Queue) -> Solver:
         backend = self._at.backend
 
         def make() -> Solver:
-            points, maps = backend.dense(self._at.array), backend.dense(self._maps)
-            weights = None if self._weights is None else backend.dense(self._weights)
+            points, maps = backend.readable(self._at.array, queue), backend.readable(self._maps, queue)
+            weights = None if self._weights is None else backend.readable(self._weights, queue)
             arrays = backend.coordinates(points), backend.coordinates(weights).address, backend.address(maps)
             solver = Solver(self._spec, self._precision, queue, len(maps), normal, *arrays)
             backend.hold(queue, points, weights, maps)

@@ -32,6 +32,7 @@ maps, samples = np.ones((3, 4, 6), complex), np.ones((3, 10), complex)
         (lambda: nufft1(x, c, (4, 6), tol="fine"), TypeError, "tol must be a real number"),
         (lambda: nufft1(x, c, (4, 6), tol=-1), ValueError, "tol = -1 must be finite and not negative"),
         (lambda: nufft1(x, c, (4, 6), kind="cos"), ValueError, "kind = 'cos'"),
+        (lambda: nufft1(x, c, (4, 6), scale=0), ValueError, "scale must not be 0"),
         (lambda: nufft1(x, c, (4, 6), eps=1e-3), TypeError, "eps is not an option"),
         (lambda: nufft1(x, c, (4, 6), upsampfac=0.5), ValueError, "upsampfac = 0.5 must be above 1"),
         (lambda: nufft1(x, c, (4, 6), gpu_method=2**32), ValueError, "gpu_method = 4294967296"),

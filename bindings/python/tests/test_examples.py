@@ -11,7 +11,7 @@ pytest.importorskip("torch")
 image = pytest.importorskip("matplotlib.image")
 
 
-@pytest.mark.parametrize(("name", "least_gain"), [("reconstruction", 3), ("trajectory", 1.2)])
+@pytest.mark.parametrize(("name", "least_gain"), [("reconstruction", 3), ("trajectory", 1.5)])
 def test_example(tmp_path, name, least_gain):
     script, picture = Path(__file__).parents[1] / "examples" / f"{name}.py", tmp_path / "picture.png"
     run = subprocess.run([sys.executable, script, picture], capture_output=True, text=True)

@@ -22,8 +22,24 @@ def device(request):
 @problems()
 def test_check_grads(rng, problem):
     function, arguments = problem(rng)
-    jitted = jax.jit(function)
-    check_grads(lambda *a: jitted(*map(jnp.asarray, a)), arguments, order=2, eps=1e-5)
+    check_grads(jax.jit(function), arguments, order=2, eps=1e-5)
+
+
+@problems("type1-even", "type2-odd", "real-adjoint", "type3", "sense-adjoint")
+def test_numpy_arrays_beside_jaxs(rng, problem):
+    function, arguments = problem(rng)
+    for index, array in enumerate(arguments):
+        found = function(*arguments[:index], jnp.asarray(array), *arguments[index + 1 :])
+        assert isinstance(found, jax.Array)
+        assert error(found, function(*arguments)) < 1e-11
+
+
+def test_a_solve_gathers_its_arrays_on_one_device(rng):
+    x, maps, y = points_in(rng, 80, 2), noise(rng, 2, 4, 5), noise(rng, 2, 80)
+    expected = cunufft.Sense(x, maps, tol=1e-11).solve(y, tolerance=1e-10)
+    S = cunufft.Sense(jnp.asarray(x), maps, tol=1e-11)
+    for samples in (y, jax.device_put(y, jax.devices("cpu")[0])):
+        assert error(S.solve(samples, guess=jnp.zeros((4, 5)), tolerance=1e-10), expected) < 1e-8
 
 
 @problems("type1-sets", "real2-odd", "type3-adjoint", "sense")

@@ -84,7 +84,7 @@ def test_points_as_columns_and_strided_arrays(framework, rng):
 def test_real_strengths_become_complex(framework, rng):
     put, get = framework
     x, c = points_in(rng, 100, 1), noise(rng, 100, dtype="float64")
-    assert error(get(cunufft.nufft1(put(x), put(c), 30)), type1(x, c, (30,))) < 1e-6
+    assert error(get(cunufft.nufft1(put(x), put(c), np.array([30]))), type1(x, c, (30,))) < 1e-6
 
 
 def test_options_reach_the_library(framework, rng):
