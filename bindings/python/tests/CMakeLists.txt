@@ -4,11 +4,13 @@ add_test(NAME python.stage COMMAND sh -ec [[rm -rf "$1"; "$0" --install .. --com
   ${CMAKE_COMMAND} ${site} ${CMAKE_CURRENT_SOURCE_DIR}/../cunufft)
 set_tests_properties(python.stage PROPERTIES FIXTURES_SETUP python)
 
-foreach(subject arguments dropin examples jax mrinufft sense streams torch transforms)
+# The slowest come first. Their arrays are small, so the time goes into compiling and not into running.
+foreach(subject jax torch examples arguments dropin mrinufft sense streams transforms)
   add_test(NAME python.${subject}
     COMMAND ${Python_EXECUTABLE} -m pytest -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/test_${subject}.py)
-  set_tests_properties(python.${subject} PROPERTIES
-    FIXTURES_REQUIRED python ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${site} SKIP_RETURN_CODE 77)
+  set_tests_properties(python.${subject} PROPERTIES FIXTURES_REQUIRED python SKIP_RETURN_CODE 77
+    ENVIRONMENT "JAX_DISABLE_MOST_OPTIMIZATIONS=1;OMP_NUM_THREADS=1"
+    ENVIRONMENT_MODIFICATION PYTHONPATH=path_list_prepend:${site})
 endforeach()
 
 get_property(tests DIRECTORY PROPERTY TESTS)

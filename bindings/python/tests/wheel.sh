@@ -17,3 +17,10 @@ import cunufft._library
 cunufft._library.load("libcunufft_xla.so").cunufft_transform_gpu
 assert any("site-packages" in line and "libcufft.so" in line for line in open("/proc/self/maps"))
 END
+
+# An empty library stands for CUDA 12's cuFFT, which an older PyTorch would have loaded.
+"${CC:-cc}" -shared -Wl,-soname,libcufft.so.11 -xc /dev/null -o libcufft.so.11
+LD_PRELOAD=$work/libcufft.so.11 environment/bin/python - <<'END'
+import cunufft
+assert any("site-packages" in line and "libcufft.so.12" in line for line in open("/proc/self/maps"))
+END
