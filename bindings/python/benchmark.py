@@ -75,7 +75,7 @@ def calls() -> None:
         repeat = ctypes.CDLL(str(library)).repeat
     repeat.argtypes = [ctypes.c_void_p] * 4 + [ctypes.c_int]
 
-    def python_loop(plan: cunufft.Nufft[Any], f: Any) -> None:
+    def python_loop(plan: cunufft.Nufft, f: Any) -> None:
         for _ in range(CALLS):
             plan(f)
 

@@ -5,13 +5,13 @@ from typing import Any, TypeVar, Unpack, cast
 
 from . import _arguments
 from ._arguments import Points
-from ._spec import Kind, Options
+from ._spec import Array, Kind, Options
 
 ArrayT = TypeVar("ArrayT")
 
 
 def nufft1(
-    points: ArrayT | Sequence[ArrayT],
+    points: Array | Sequence[Array],
     c: ArrayT,
     shape: int | Sequence[int],
     *,
@@ -55,7 +55,7 @@ def nufft1(
 
 
 def nufft2(
-    points: ArrayT | Sequence[ArrayT],
+    points: Array | Sequence[Array],
     f: ArrayT,
     shape: int | Sequence[int] | None = None,
     *,
@@ -93,9 +93,9 @@ def nufft2(
 
 
 def nufft3(
-    points: ArrayT | Sequence[ArrayT],
+    points: Array | Sequence[Array],
     c: ArrayT,
-    frequencies: ArrayT | Sequence[ArrayT],
+    frequencies: Array | Sequence[Array],
     *,
     sign: int = 1,
     tol: float = 1e-6,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Generic, Unpack, cast
+from typing import Any, Unpack, cast
 
 from . import _arguments
 from ._arguments import Points
@@ -11,7 +11,7 @@ from ._handles import Cache
 from ._spec import Array, Kind, Options, Spec
 
 
-class Nufft(Generic[ArrayT]):
+class Nufft:
     """A type 2 on fixed points, with its adjoint, the type 1; or, given `frequencies`, a type 3.
 
     It keeps a copy of the points, and plans at its first call with each batch size. Points that need a
@@ -34,10 +34,10 @@ class Nufft(Generic[ArrayT]):
 
     def __init__(
         self,
-        points: ArrayT | Sequence[ArrayT],
+        points: Array | Sequence[Array],
         shape: int | Sequence[int] | None = None,
         *,
-        frequencies: ArrayT | Sequence[ArrayT] | None = None,
+        frequencies: Array | Sequence[Array] | None = None,
         sign: int | None = None,
         tol: float = 1e-6,
         kind: Kind = "complex",

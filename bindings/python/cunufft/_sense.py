@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Any, Generic, Literal, Unpack, cast
+from typing import Literal, Unpack, cast
 
 from . import _arguments, _library
 from ._arguments import Points
@@ -13,7 +13,7 @@ from ._progress import watched
 from ._spec import BYTES, COMPLEX, Array, Options, Shape
 
 
-class Sense(Generic[ArrayT]):
+class Sense:
     """The operator A that multiplies an image by each coil's map, and then applies a type 2.
 
     Calling it, `adjoint` and `normal` are differentiable in every array. Like `Nufft`, it keeps copies of its
@@ -37,10 +37,10 @@ class Sense(Generic[ArrayT]):
 
     def __init__(
         self,
-        points: ArrayT | Sequence[ArrayT],
-        maps: ArrayT,
+        points: Array | Sequence[Array],
+        maps: Array,
         *,
-        weights: ArrayT | None = None,
+        weights: Array | None = None,
         sign: int = -1,
         tol: float = 1e-6,
         **options: Unpack[Options],
@@ -48,7 +48,7 @@ class Sense(Generic[ArrayT]):
         self._at = at = Points(points, maps, weights)
         self._precision = at.precision("maps", maps)
         self._dtype = COMPLEX[self._precision]
-        size = tuple(cast(Any, maps).shape)
+        size = tuple(maps.shape)
         if len(size) != at.dim + 1 or min(size) < 1:
             raise ValueError(
                 f"maps has shape {size}, but must have coils, and then the image's {at.dim} axes"
@@ -94,7 +94,7 @@ class Sense(Generic[ArrayT]):
         x = self._at.beside(image).values("image", image, self._image, self._dtype)
         if self._is_direct(x):
             return cast(ArrayT, self._apply(_library.NORMAL, x, self._image, self._image))
-        return self.adjoint(self(x))
+        return cast(ArrayT, self.adjoint(self(x)))
 
     def solve(
         self,
@@ -104,7 +104,7 @@ class Sense(Generic[ArrayT]):
         regularizer: Literal["identity", "difference"] = "identity",
         tolerance: float = 1e-4,
         max_iterations: int = 100,
-        guess: ArrayT | None = None,
+        guess: Array | None = None,
         progress: bool | Callable[[int, float], object] = False,
     ) -> ArrayT:
         """Find the image x with ``(A^H W A + lam R) x = A^H W samples``, by conjugate gradients.

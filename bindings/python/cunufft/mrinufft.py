@@ -68,7 +68,7 @@ class MRICunufft(FourierOperatorBase):
         self.n_trans, self.smaps_cached = n_trans, smaps_cached
         self._device, self._eps, self._options = gpu_device_id, eps, options
         self._is_conjugated = False
-        self._model: Nufft[Any] | Sense[Any] | None = None
+        self._model: Nufft | Sense | None = None
         self._weights = None
         self._samples = proper_trajectory(samples, normalize="pi")
         self.dtype = self._on_device(self._samples[:1]).dtype
@@ -207,7 +207,7 @@ class MRICunufft(FourierOperatorBase):
                 result = function(*inputs)
         return _like(arrays[0], self._safe_squeeze(result))
 
-    def _planned(self) -> Nufft[Any] | Sense[Any]:
+    def _planned(self) -> Nufft | Sense:
         if self._model is None:
             points = self._on_device(self._samples, self.dtype)
             options: Options = {"scale": float(1 / self.norm_factor), **self._options}
