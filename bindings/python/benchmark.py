@@ -116,14 +116,12 @@ def sense() -> None:
         return operator.pinv_solver(data, max_iter=steps, progressbar=False)
 
     # LSQR's iterates are those of conjugate gradients, but for rounding, which the iteration magnifies.
-    reference = through("cufinufft")
-    check("Sense.solve", ours(), reference, 2e-2)
-    check("pinv_solver", through("cunufft"), reference, 2e-2)
+    found = through("cunufft")
+    check("Sense.solve", ours(), found, 2e-2)
     print(f"SENSE, our operator, with set-up: {seconds(ours) * 1e3:.2f} ms")
-    new, old = (seconds(partial(through, backend), budget=0.5) for backend in ("cunufft", "cufinufft"))
-    print(
-        f"SENSE, pinv_solver, with set-up: {new * 1e3:.1f} ms; cuFINUFFT {old * 1e3:.1f} ms; {old / new:.2f}x"
-    )
+    check("pinv_solver", found, through("cufinufft"), 2e-2)
+    new, old = (1e3 * seconds(partial(through, backend), budget=0.5) for backend in ("cunufft", "cufinufft"))
+    print(f"SENSE, pinv_solver, with set-up: {new:.1f} ms; cuFINUFFT {old:.1f} ms; {old / new:.2f}x")
 
 
 def gradient_ratio(type: int, shape: tuple[int, ...], count: int, batch: int) -> float:
