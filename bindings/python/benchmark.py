@@ -109,19 +109,22 @@ def sense() -> None:
     def ours() -> Tensor:
         return cunufft.Sense(points, maps, tol=TOL).solve(samples, tolerance=0, max_iterations=steps)
 
-    def through(backend: str) -> Any:
+    def through(backend: str, **arguments: Any) -> Any:
         make = mrinufft.get_operator(backend)
         operator = make(cupy.asarray(points), (size, size), n_coils=coils, smaps=cupy.asarray(maps))
         data = cupy.asarray(samples) / float(operator.norm_factor)
-        return operator.pinv_solver(data, max_iter=steps, progressbar=False)
+        return operator.pinv_solver(data, max_iter=steps, progressbar=False, **arguments)
 
     # LSQR's iterates are those of conjugate gradients, but for rounding, which the iteration magnifies.
-    found = through("cunufft")
-    check("Sense.solve", ours(), found, 2e-2)
+    reference = through("cufinufft")
+    check("Sense.solve", ours(), reference, 2e-2)
     print(f"SENSE, our operator, with set-up: {seconds(ours) * 1e3:.2f} ms")
-    check("pinv_solver", found, through("cufinufft"), 2e-2)
-    new, old = (1e3 * seconds(partial(through, backend), budget=0.5) for backend in ("cunufft", "cufinufft"))
-    print(f"SENSE, pinv_solver, with set-up: {new:.1f} ms; cuFINUFFT {old:.1f} ms; {old / new:.2f}x")
+    old = 1e3 * seconds(partial(through, "cufinufft"))
+    for name, arguments in (("pinv_solver", {}), ("pinv_solver in mri-nufft's own loop", {"callback": None})):
+        job = partial(through, "cunufft", **arguments)
+        check(name, job(), reference, 2e-2)
+        new = 1e3 * seconds(job)
+        print(f"SENSE, {name}, with set-up: {new:.1f} ms; cuFINUFFT {old:.1f} ms; {old / new:.2f}x")
 
 
 def gradient_ratio(type: int, shape: tuple[int, ...], count: int, batch: int) -> float:

@@ -2,8 +2,9 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, Unpack
+from contextlib import contextmanager, suppress
+from functools import partial
+from typing import Any, Unpack, cast
 
 import numpy as np
 from mrinufft._array_compat import (
@@ -138,6 +139,21 @@ class MRICunufft(FourierOperatorBase):
 
         return self._run(gradient, image_data, obs_data)
 
+    def pinv_solver(self, kspace_data: Array, optim: str = "lsqr", **arguments: Any) -> Any:
+        """The least-squares image, by one of mri-nufft's optimizers.
+
+        LSQR's iterates are those of conjugate gradients, so `Sense.solve` finds them where it can: with
+        `smaps`, no `density`, and no arguments but `damp`, `max_iter` and `progressbar`. Any other argument,
+        such as ``callback=None``, runs mri-nufft's own loop.
+        """
+        settings: dict[str, Any] = {"damp": 0.0, "max_iter": 100, "progressbar": True} | arguments
+        is_plain = len(settings) == 3 and isinstance(settings["progressbar"], bool)
+        if optim == "lsqr" and is_plain and self.uses_sense and not self.uses_density:
+            self.check_shape(ksp=kspace_data)
+            with suppress(ArithmeticError):  # LSQR goes on where the normal equations are singular.
+                return self._run(partial(self._solve, **settings), kspace_data)
+        return super().pinv_solver(kspace_data, optim, **arguments)
+
     def toggle_grad_traj(self) -> None:
         """Switch to the operator's complex conjugate, or back, as mri-nufft's gradients do."""
         self._is_conjugated = not self._is_conjugated
@@ -218,6 +234,14 @@ class MRICunufft(FourierOperatorBase):
             else:
                 self._model = Nufft(points, self.shape, tol=self._eps, **options)
         return self._model
+
+    def _solve(self, samples: Array, damp: float, max_iter: int, progressbar: bool) -> Array:
+        solve = cast(Sense, self._planned()).solve
+        images = [
+            solve(one, lam=float(damp) ** 2, tolerance=0, max_iterations=max_iter, progress=progressbar)
+            for one in samples.reshape(self.ksp_full_shape)
+        ]
+        return get_array_module(samples).stack(images).reshape(self.img_full_shape)
 
     def _forward(self, image: Array) -> Array:
         return self._planned()(image.reshape(-1, *self.shape)).reshape(self.ksp_full_shape)

@@ -73,6 +73,26 @@ def test_a_gpu_needs_cupy(monkeypatch, rng):
         mrinufft.get_operator("cunufft")(points_in(rng, COUNT, 2), SHAPE)
 
 
+@pytest.mark.parametrize("framework", ["numpy", "torch-cpu", "cupy", "torch-cuda"], indirect=True)
+@pytest.mark.filterwarnings("ignore:data is on gpu")
+@pytest.mark.parametrize(("batch", "damp"), [(1, 0.7), (2, 0.0)])
+def test_our_solver_gives_lsqrs_iterates(make, framework, rng, monkeypatch, batch, damp):
+    put, get = framework
+    operator = make(points_in(rng, COUNT, 2), smaps=noise(rng, 3, *SHAPE), n_batchs=batch, eps=1e-11)
+    y, settings = put(noise(rng, batch, 3, COUNT)), {"damp": damp, "max_iter": 6, "progressbar": False}
+    expected = operator.pinv_solver(y, callback=None, **settings)
+    monkeypatch.setattr(operator, "op", None)  # Only mri-nufft's loop calls it.
+    found = operator.pinv_solver(y, **settings)
+    assert (type(found), found.device) == (type(y), y.device)
+    assert error(get(found), get(expected)) < 1e-9
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+def test_what_our_solver_refuses_goes_to_lsqr(make, rng):
+    operator = make(points_in(rng, COUNT, 2), smaps=noise(rng, 2, *SHAPE))
+    assert np.isnan(operator.pinv_solver(np.nan * noise(rng, 2, COUNT), max_iter=2, progressbar=False)).all()
+
+
 def test_pinv_solver_with_estimated_density(make, rng):
     x, image = points_in(rng, 8 * COUNT, 2, dtype="float32"), noise(rng, *SHAPE, dtype="complex64")
     operator = make(x, density=True, squeeze_dims=True)
