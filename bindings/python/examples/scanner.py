@@ -17,17 +17,17 @@ def pixels(size: int) -> Tensor:
 
 def phantom(size: int) -> Tensor:
     """A head of random ellipses, in a bright skull."""
-    z = pixels(size)
+    z = pixels(size).cpu()  # Drawing takes many tiny steps, which a GPU would only slow.
 
     def ellipse(w: Tensor, a: float | Tensor, b: float | Tensor) -> Tensor:
         radius = torch.hypot(w.real / a, w.imag / b)
         return torch.sigmoid((1 - radius) * min(a, b) * size * 1.5)
 
     image = ellipse(z, 0.92, 0.74) - 0.6 * ellipse(z, 0.85, 0.67)
-    for u, v, angle, a, b, shade in torch.rand(12, 6).to(DEVICE):
+    for u, v, angle, a, b, shade in torch.rand(12, 6):
         w = (z - torch.complex(1.1 * u - 0.55, 0.8 * v - 0.4)) * torch.exp(1j * pi * angle)
         image += (0.6 * shade - 0.25) * ellipse(w, 0.04 + 0.2 * a, 0.03 + 0.08 * b)
-    return image.to(torch.complex64)
+    return image.to(DEVICE, torch.complex64)
 
 
 def radial(spokes: int, length: int) -> Tensor:
