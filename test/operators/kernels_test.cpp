@@ -79,7 +79,7 @@ TEST_P(OperatorsEveryKernel, OfGridding) {
         if (dense) crowd(settings.points);
         settings.pruning = dense && gridding.dim > 1 ? Pruning::slabs : Pruning::none;
         // Complex data has been through each width already.
-        KernelKey key = kernel_of(gridding);
+        KernelKey key = kernel_of(gridding, dense);
         if (!is_real) std::get<3>(key) = gridding.warps;
         return done.insert(key).second;
       };
