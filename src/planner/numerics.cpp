@@ -81,9 +81,8 @@ bool sum_beats_grid(const Problem& problem, const DeviceProperties& device) {
 
 Outline outline_of(const Problem& problem) {
   const Constraints& forced = problem.forced;
-  // GM-sort has the numerics of SM, which loses more by a wide kernel.
+  // GM-sort and SM share their numerics.
   const bool by_points = forced.method == Method::global_memory || forced.method == Method::shared_memory;
-  const Method shared = forced.sort ? Method::shared_memory : Method::global_memory;
   const double modes = mode_count(problem);
   Problem typical{.type = problem.type == 3 ? 3 : 1,
                   .dim = problem.dim,
@@ -92,7 +91,7 @@ Outline outline_of(const Problem& problem) {
                   .transforms = as_count(std::min(typical_modes / modes, largest_typical_batch)),
                   .modes = problem.modes,
                   .span = problem.span,
-                  .forced = {.method = by_points ? shared : Method::automatic,
+                  .forced = {.method = by_points ? Method::global_memory : Method::automatic,
                              .sort = forced.sort || !by_points,
                              .upsampling = forced.upsampling,
                              .width = forced.width,
@@ -109,8 +108,9 @@ Outline outline_of(const Problem& problem) {
     const Density density = class_of(densities, problem.points);
     // The densest class has no end, so on a small grid it stands for enough points to fill the GPU.
     const bool is_densest = density.least == std::rbegin(densities)->least;
-    typical.points =
-        as_count(std::max(density.typical * modes, is_densest ? filling_points / typical.transforms : 0));
+    // Those methods lose far more by a wide kernel on many points than by a large grid on few.
+    const double points = density.typical * modes * (by_points ? 4 : 1);
+    typical.points = as_count(std::max(points, is_densest ? filling_points / typical.transforms : 0));
     return {typical, as_count(density.least * modes)};
   }
   const int fewer = std::min(problem.points, problem.targets);
