@@ -26,7 +26,9 @@ endif()
 
 # Starting CUDA takes longer than most tests, so they share processes: one that needs no device, and a few shards
 # for each device. The label `gpu` marks all that need one.
-add_test(NAME unit COMMAND cunufft-tests --gtest_filter=-*/Host*:*/Gpu*:${slow_units})
+add_test(NAME unit COMMAND cunufft-tests --gtest_filter=-*/Host*:*/Gpu*:Cards.*:${slow_units})
+add_test(NAME cards COMMAND cunufft-tests --gtest_filter=Cards.*)
+set_tests_properties(cards PROPERTIES LABELS cards)
 
 function(add_shards labels filter count)
   string(JOIN - label ${labels})

@@ -124,12 +124,10 @@ TEST(Planner, RespectsForcedOptions) {
                 });
 }
 
-TEST(Planner, UsesTensorCoresOnlyWhereTheyExistAndAreAllowed) {
+TEST(Planner, UsesTensorCoresOnlyWhereTheyAreFastAndAllowed) {
   expect_always(t4, {}, uses_no_tensor_cores);
   expect_always(h100, {.no_tensor_cores = true}, uses_no_tensor_cores);
-  expect_always(rtx3090, {}, [](const Problem& problem, const Settings& settings) {
-    return !problem.is_double || uses_no_tensor_cores(problem, settings);
-  });
+  expect_always(rtx3090, {}, uses_no_tensor_cores);
   const Problem dense = {1, 3, true, 1e-10, 1, {128, 128, 128}, 10'000'000, 0, {}, {}};
   EXPECT_FALSE(uses_no_tensor_cores(dense, choose(dense, h100)));
 }

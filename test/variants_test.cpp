@@ -7,6 +7,7 @@
 #include "pipeline/plan.hpp"
 #include "planner/planner.hpp"
 #include "planner/sorts.hpp"
+#include "planner/window_schemes.hpp"
 #include "support/fixture.hpp"
 #include "support/settings.hpp"
 
@@ -132,7 +133,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
 
   const DeviceProperties& gpu = executor().properties();
   const Case shape = usual_case();
-  const bool has_tensor_cores = gpu.architecture >= 80 && (shape.single() || gpu.double_slowdown <= 4);
+  const bool has_tensor_cores = has_fast_tensor_cores(gpu, !shape.single());
   for (int index = 0; index < std::ssize(window_shapes) && on_gpu(); ++index) {
     const WindowShape& window = window_shapes[index];
     const bool applies = (window.direction == Direction::spread) == (shape.type == 1) &&

@@ -17,12 +17,15 @@ DeviceProperties read_properties(int device) {
   };
   size_t free = 0, total = 0;
   check(cudaMemGetInfo(&free, &total), "reading the device's memory size");
+  const int multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
+  const double bandwidth =
+      2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8;
   return {
       .architecture = loaded_architecture(),
-      .multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
+      .multiprocessors = multiprocessors,
       .clock_hz = 1e3 * attribute(cudaDevAttrClockRate),
-      .bytes_per_second =
-          2e3 * attribute(cudaDevAttrMemoryClockRate) * attribute(cudaDevAttrGlobalMemoryBusWidth) / 8,
+      // An integrated GPU may report none, and then gets a usual share for each multiprocessor.
+      .bytes_per_second = bandwidth > 0 ? bandwidth : 1e10 * multiprocessors,
       .double_slowdown = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
       .shared_bytes = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
       .l2_bytes = attribute(cudaDevAttrL2CacheSize),

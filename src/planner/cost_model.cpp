@@ -47,6 +47,11 @@ double cycle(const DeviceProperties& device, bool is_double) {
   return slowdown / (device.multiprocessors * device.clock_hz);
 }
 
+double double_operation(const DeviceProperties& device) {
+  const double float_lanes = device.architecture < 80 ? 64 : 128;
+  return has_slow_doubles(device) ? device.double_slowdown / float_lanes * cycle(device) : 0;
+}
+
 double miss_rate(double bytes, const DeviceProperties& device) {
   const double held = 0.62 * static_cast<double>(device.l2_bytes) / bytes;
   return std::max(0.0, 1 - held * held);

@@ -29,6 +29,7 @@ enum Term {
   cells,    ///< Moved between the chip and the grid, or transformed along x.
   strided_cells,
   long_cells,  ///< In lines that take three steps.
+  doubles,     ///< FP64 operations, where those are slow. Its constant is always 1.
   // Traffic.
   sectors,   ///< Of the grid, in L2.
   scatters,  ///< Random accesses to the points' values.
@@ -40,9 +41,9 @@ enum Term {
 };
 inline constexpr Term first_work = points, first_traffic = sectors;
 inline constexpr std::string_view names[count] = {
-    "launches", "path",     "chain",  "sweeps",  "points",        "weights",
-    "steps",    "lookups",  "runs",   "cells",   "strided_cells", "long_cells",
-    "sectors",  "scatters", "misses", "streams", "extra_passes",  "fills"};
+    "launches", "path",   "chain",   "sweeps",        "points",     "weights", "steps",
+    "lookups",  "runs",   "cells",   "strided_cells", "long_cells", "doubles", "sectors",
+    "scatters", "misses", "streams", "extra_passes",  "fills"};
 }  // namespace term
 
 using Terms = std::array<double, term::count>;
@@ -86,6 +87,11 @@ const Variant* simple_variant(std::string_view name, bool is_double);
 
 /// Seconds for a cycle of work that all multiprocessors share.
 double cycle(const DeviceProperties& device, bool is_double = false);
+
+inline bool has_slow_doubles(const DeviceProperties& device) { return device.double_slowdown > 4; }
+
+/// Seconds that one lane's FP64 operation adds to the calibrated work.
+double double_operation(const DeviceProperties& device);
 
 /// How often a random access to `bytes` of data misses L2, which it shares with what streams past.
 double miss_rate(double bytes, const DeviceProperties& device);

@@ -14,10 +14,12 @@ bool has_rows(const GriddingSettings& settings) {
   return settings.dim == 1 && !settings.binning.is_sorted() && settings.cells()[0] >= max_width;
 }
 
+int lanes_in_cell(const GriddingSettings& settings) {
+  return scheme_of(settings).direction == Direction::spread && settings.element.bytes() == 16 ? 2 : 1;
+}
+
 int teams_in_warp(const GriddingSettings& settings) {
-  const bool splits_cells =
-      scheme_of(settings).direction == Direction::spread && settings.element.bytes() == 16;
-  return warp_size / (settings.kernel.width * (splits_cells ? 2 : 1));
+  return warp_size / (settings.kernel.width * lanes_in_cell(settings));
 }
 
 /// The base, sorted into the caller's bins or else into these.
@@ -185,6 +187,11 @@ Terms count_threads(const GriddingSettings& settings, const GriddingTask& task,
   const Binning& binning = settings.binning;
   Terms terms = count_cells(settings, task, device);
   terms[term::steps] = task.points * rows_of(settings) * settings.kernel.width;
+  // Along x and y, a pair of weights costs as much as one.
+  const double weights = settings.kernel.width * (settings.dim == 3 ? 2 : settings.dim / 2.0);
+  terms[term::doubles] =
+      task.points *
+      (weights * weight_terms + parts_of(settings.element) * rows_of(settings) * (settings.kernel.width + 1));
   terms[term::chain] =
       rows_of(settings) * settings.kernel.width *
       (scheme_of(settings).method == Method::shared_memory
@@ -211,6 +218,9 @@ Terms count_teams(const GriddingSettings& settings, const GriddingTask& task,
   terms[term::steps] =
       rounds * rows_of(settings) * (settings.dim > 1 ? 1.0 * team_capacity(width) / width : 1);
   terms[term::lookups] = touched_sectors(settings, task.points);
+  terms[term::doubles] =
+      warp_size * (terms[term::weights] * weight_terms +
+                   terms[term::steps] * parts_of(settings.element) / lanes_in_cell(settings));
   terms[term::chain] =
       (terms[term::steps] + 4 * rounds) / settings.warps / ceil_div(task.points, settings.slice);
   return terms;

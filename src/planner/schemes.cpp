@@ -63,6 +63,17 @@ Choices offers_of(Method method, Inquiry inquiry) {
   return found;
 }
 
+/// The model was fitted where FP64 is fast, so elsewhere it is not trusted to trade much more of that for
+/// traffic.
+void drop_wasters_of_doubles(Choices& found, const Inquiry& inquiry) {
+  const auto work = [&](const GriddingSettings& settings) {
+    return scheme_of(settings).count(settings, inquiry.task, inquiry.device)[term::doubles];
+  };
+  const Choices plain = offers_of(global_memory, inquiry);
+  const double most = 2 * work(std::ranges::min(plain, {}, work));
+  std::erase_if(found, [&](const GriddingSettings& settings) { return work(settings) > most; });
+}
+
 }  // namespace
 
 std::span<const Scheme> schemes() { return table; }
@@ -70,7 +81,10 @@ std::span<const Scheme> schemes() { return table; }
 Choices offers(const Inquiry& inquiry) {
   // GM stands in on the host, on a grid too narrow or too wide for any window, where shared memory cannot
   // hold even the kernel, and for an adjoint that cannot walk its leader's bins.
-  const Choices found = offers_of(inquiry.forced.method, inquiry);
+  Choices found = offers_of(inquiry.forced.method, inquiry);
+  if (inquiry.forced.method == automatic && inquiry.base.element.is_double &&
+      has_slow_doubles(inquiry.device))
+    drop_wasters_of_doubles(found, inquiry);
   return found.empty() ? offers_of(global_memory, inquiry) : found;
 }
 
@@ -94,15 +108,14 @@ Workload gridding_workload(const GriddingSettings& settings, const GriddingTask&
                            const DeviceProperties& device) {
   const Binning& binning = settings.binning;
   const double points = task.points, bytes = settings.element.bytes();
-  const double each_cycle = cycle(device, settings.element.is_double),
-               each_access = task.batch * cycle(device);
+  const double each_cycle = cycle(device), each_access = task.batch * each_cycle;
   const double each_byte = task.batch / device.bytes_per_second;
   Terms terms = scheme_of(settings).count(settings, task, device);
   const double moved = terms[term::sectors] * sector_bytes;
   terms[term::launches] = microsecond;
   for (const int wait : {term::path, term::chain}) terms[wait] *= each_cycle * device.multiprocessors;
-  for (int work = term::first_work; work < term::first_traffic; ++work)
-    terms[work] *= task.batch * each_cycle;
+  for (int work = term::first_work; work < term::doubles; ++work) terms[work] *= each_access;
+  terms[term::doubles] *= settings.element.is_double * task.batch * double_operation(device);
   if (device.is_host()) return {variant_of(settings), terms};
 
   // Sorted points sweep the grid once for each group, and come back to a cell while it is still in L2 unless

@@ -37,7 +37,7 @@ struct Scheme {
   Launcher* launch;
   /// Completes the base in each way that the kernel can run. Any sorter stands for a sort.
   Choices (*offer)(const Inquiry&);
-  /// For one transform: its work in cycles, and the grid's sectors.
+  /// For one transform: its work in cycles, the grid's sectors, and as `doubles` its lanes' multiplications.
   Terms (*count)(const GriddingSettings&, const GriddingTask&, const DeviceProperties&);
 };
 
@@ -62,6 +62,11 @@ double sectors(double cells, int alignment, Element element);
 
 /// Of all the rows of all the points.
 double touched_sectors(const GriddingSettings& settings, double points);
+
+/// The multiplications of one weight by Horner's rule.
+inline constexpr double weight_terms = KernelWeights<double>::terms;
+
+constexpr int parts_of(Element element) { return element.is_real ? 1 : 2; }
 
 /// The bins that hold a point, if points are uniform.
 double occupied_bins(const GriddingSettings& settings, double points);

@@ -84,6 +84,8 @@ Workload sort_workload(const GriddingSettings& settings, const GriddingTask& tas
   const double coordinate_bytes = points * settings.dim * settings.element.scalar_bytes();
   Terms terms = {binning.sections * microsecond};
   terms[term::points] = points * cycle(device);
+  // Points of either precision are folded in double.
+  terms[term::doubles] = 8 * points * settings.dim * double_operation(device);
   terms[term::streams] = (coordinate_bytes + 4 * points * settings.point_words()) * each_byte;
   if (binning.sorter == Sorter::bucket)
     terms[term::runs] = 1.0 * binning.buckets.count * binning.sections * chunk_size * cycle(device);

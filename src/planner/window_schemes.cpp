@@ -87,13 +87,17 @@ double filled_fraction(const WindowShape& shape, int warps) {
 
 }  // namespace
 
+// Where FP64 is slow, its tensor cores are as slow. The multiprocessors with 100 KB of shared memory, of
+// GeForce and L40S, take at least as long for a TF32 product and its correction as for the FMAs.
+bool has_fast_tensor_cores(const DeviceProperties& device, bool is_double) {
+  return device.architecture >= 80 &&
+         (is_double ? !has_slow_doubles(device) : device.shared_bytes > 100 << 10);
+}
+
 Choices offer_fma_windows(const Inquiry& inquiry) { return offer_windows(inquiry, Arithmetic::fma); }
 
 Choices offer_tensor_windows(const Inquiry& inquiry) {
-  // Where FP64 is slow, its tensor cores are as slow, and padding to their shapes is pure loss.
-  const DeviceProperties& device = inquiry.device;
-  const bool pays =
-      device.architecture >= 80 && (!inquiry.base.element.is_double || device.double_slowdown <= 4);
+  const bool pays = has_fast_tensor_cores(inquiry.device, inquiry.base.element.is_double);
   return pays && !inquiry.forced.no_tensor_cores ? offer_windows(inquiry, Arithmetic::tensor) : Choices{};
 }
 
@@ -125,6 +129,8 @@ Terms count_window(const GriddingSettings& settings, const GriddingTask& task, c
   terms[term::steps] = padded * settings.warps * places / filled_fraction(shape, settings.warps);
   terms[term::runs] = runs * settings.warps * places;
   terms[term::cells] = planes * shape.x * shape.y;
+  terms[term::doubles] = points * shape.dim * settings.kernel.width / 2 * weight_terms / shape.transforms +
+                         padded * shape.x * shape.y * depth * parts_of(shape.element);
   terms[term::sectors] = spreads ? std::min(moved, touched_sectors(settings, points)) : moved;
   return terms;
 }

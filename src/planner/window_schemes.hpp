@@ -5,6 +5,8 @@
 
 namespace cunufft {
 
+bool has_fast_tensor_cores(const DeviceProperties& device, bool is_double);
+
 Choices offer_fma_windows(const Inquiry& inquiry);
 Choices offer_tensor_windows(const Inquiry& inquiry);
 

@@ -5,11 +5,41 @@
 
 namespace cunufft {
 
-inline constexpr DeviceProperties h100 = {
-    90, 132, 1.98e9, 3.35e12, 2, 227 << 10, 50 << 20, int64_t{80} << 30, false};
-inline constexpr DeviceProperties rtx3090 = {
-    80, 82, 1.7e9, 9.4e11, 64, 99 << 10, 6 << 20, int64_t{24} << 30, false};
-inline constexpr DeviceProperties t4 = {75,   40, 1.59e9, 3.2e11, 32, 64 << 10, 4 << 20, int64_t{16} << 30,
-                                        false};
+struct Card {
+  const char* name;
+  DeviceProperties properties;
+};
+
+constexpr DeviceProperties card(int architecture, int multiprocessors, double gigahertz,
+                                double gigabytes_per_second, int double_slowdown, int shared_kib,
+                                int64_t l2_mib, int64_t memory_gib) {
+  return {architecture,
+          multiprocessors,
+          1e9 * gigahertz,
+          1e9 * gigabytes_per_second,
+          double_slowdown,
+          shared_kib << 10,
+          l2_mib << 20,
+          memory_gib << 30,
+          false};
+}
+
+inline constexpr DeviceProperties t4 = card(75, 40, 1.59, 320, 32, 64, 4, 16),
+                                  rtx3090 = card(80, 82, 1.7, 936, 64, 99, 6, 24),
+                                  h100 = card(90, 132, 1.98, 3350, 2, 227, 50, 80);
+
+/// Ampere's and Ada's GeForce chips run the code for sm_80.
+inline constexpr Card cards[] = {
+    {"V100", card(70, 80, 1.53, 900, 2, 96, 6, 32)},
+    {"T4", t4},
+    {"A100", card(80, 108, 1.41, 2039, 2, 163, 40, 80)},
+    {"RTX3090", rtx3090},
+    {"L4", card(80, 58, 2.04, 300, 64, 99, 48, 24)},
+    {"L40S", card(80, 142, 2.52, 864, 64, 99, 96, 48)},
+    {"RTX4090", card(80, 128, 2.52, 1008, 64, 99, 72, 24)},
+    {"H100", h100},
+    {"B200", card(100, 148, 1.96, 7700, 2, 227, 126, 180)},
+    {"RTX5090", card(120, 170, 2.41, 1792, 64, 99, 96, 32)},
+};
 
 }  // namespace cunufft
