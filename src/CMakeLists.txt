@@ -95,6 +95,10 @@ if(CUNUFFT_WERROR)
   target_compile_options(cunufft_core PRIVATE
     $<$<COMPILE_LANGUAGE:CXX>:-Werror> $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
 endif()
+if(CUNUFFT_SANITIZE)
+  # Thrust picks a system by binding null references to empty tags.
+  set_source_files_properties(points/thrust_sort.cu PROPERTIES COMPILE_OPTIONS -Xcompiler=-fno-sanitize=null)
+endif()
 
 add_library(cunufft SHARED)
 add_library(cunufft::cunufft ALIAS cunufft)
