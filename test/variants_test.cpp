@@ -109,7 +109,7 @@ TEST_P(EveryKernel, OfSpreadingAndInterpolation) {
       std::vector<Settings> fresh;
       for (Settings settings : all) {
         const GriddingSettings& gridding = settings.points.forward;
-        if (!done.emplace(dense, kernel_of(gridding, dense)).second) continue;
+        if (!done.emplace(dense, kernel_of(gridding)).second) continue;
         if (gridding.window >= 0) windows.insert(gridding.window);
         used_schemes.insert(gridding.scheme);
         if (dense) as_if_large(settings.points, static_cast<int>(shape.points), executor().properties());

@@ -80,7 +80,7 @@ TEST_P(OperatorsEveryKernel, OfGridding) {
         if (dense) crowd(settings.points);
         settings.pruning = dense && gridding.dim > 1 ? Pruning::slabs : Pruning::none;
         // Complex data has been through each width already.
-        KernelKey key = kernel_of(gridding, dense);
+        KernelKey key = kernel_of(gridding);
         if (!is_real) std::get<3>(key) = gridding.warps;
         return done.insert(key).second;
       };

@@ -16,10 +16,9 @@ inline Coordinates coordinates_of(const Case& shape, int64_t count, const Axes& 
 /// The scheme, whether it is sorted, the window, and the size that picks among its kernels.
 using KernelKey = std::tuple<int, bool, int, int>;
 
-/// Wide kernels are slow under racecheck, so with dense points one of them stands for all.
-inline KernelKey kernel_of(const GriddingSettings& settings, bool dense) {
+inline KernelKey kernel_of(const GriddingSettings& settings) {
   const bool by_teams = std::string_view(scheme_of(settings).name).ends_with("teams");
-  const int width = std::min(settings.kernel.width, dense ? 9 : max_width);
+  const int width = settings.kernel.width;
   return {settings.scheme, settings.binning.is_sorted(), settings.window,
           settings.window >= 0 ? settings.warps
           : by_teams           ? team_capacity(width)
