@@ -36,15 +36,13 @@ void for_each_pick(Check check) {
 }
 
 void expect_launchable(const GriddingSettings& settings, const DeviceProperties& device) {
-  double shared = scheme_of(settings).method == Method::shared_memory ? settings.tile_bytes() : 0;
   int warps = settings.warps;
   if (settings.window >= 0) {
     const WindowShape& shape = window_shapes.at(settings.window);
-    shared = settings.staged * shape.staged_bytes(warps);
     warps *= shape.transforms;
     EXPECT_TRUE(shape.arithmetic == Arithmetic::fma || device.architecture >= 80);
   }
-  EXPECT_LE(shared, device.shared_bytes);
+  EXPECT_LE(shared_bytes_of(settings), device.shared_bytes);
   EXPECT_LE(warps * warp_size, 1024);
 }
 

@@ -60,12 +60,8 @@ TEST(Planner, OffersOnlyWhatMeetsTolAndFitsTheDevice) {
   for (const DeviceProperties& device : {h100, rtx3090, t4}) {
     for (const Method method : {Method::automatic, Method::shared_memory, Method::register_window}) {
       expect_always(device, {.method = method}, [&](const Problem& problem, const Settings& settings) {
-        const GriddingSettings& gridding = settings.points.forward;
-        double shared = method_of(settings) == Method::shared_memory ? gridding.tile_bytes() : 0;
-        if (gridding.window >= 0) {
-          shared = gridding.staged * window_shapes.at(gridding.window).staged_bytes(gridding.warps);
-        }
-        return settings.error <= problem.tol && shared <= device.shared_bytes &&
+        return settings.error <= problem.tol &&
+               shared_bytes_of(settings.points.forward) <= device.shared_bytes &&
                std::isfinite(settings.seconds);
       });
     }

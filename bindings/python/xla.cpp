@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstring>
+#include <cunufft_cpp/traits.hpp>
 #include <functional>
 #include <memory>
 #include <numeric>
@@ -14,29 +15,18 @@ namespace {
 
 namespace ffi = xla::ffi;
 
+using cunufft::detail::pick;
+
 template <class Real>
-struct Library;
-
-template <>
-struct Library<float> {
-  using Plan = cunufftf_plan_s;
-  static constexpr auto makeplan = cunufftf_makeplan;
-  static constexpr auto setpts = cunufftf_setpts;
-  static constexpr auto setpts_each = cunufftf_setpts_each;
-  static constexpr std::array execute = {cunufftf_execute, cunufftf_execute_adjoint};
-  static constexpr auto destroy = cunufftf_destroy;
-  static constexpr auto density_weights = cunufftf_density_weights;
-};
-
-template <>
-struct Library<double> {
-  using Plan = cunufft_plan_s;
-  static constexpr auto makeplan = cunufft_makeplan;
-  static constexpr auto setpts = cunufft_setpts;
-  static constexpr auto setpts_each = cunufft_setpts_each;
-  static constexpr std::array execute = {cunufft_execute, cunufft_execute_adjoint};
-  static constexpr auto destroy = cunufft_destroy;
-  static constexpr auto density_weights = cunufft_density_weights;
+struct Library {
+  using Plan = std::conditional_t<std::is_same_v<Real, float>, cunufftf_plan_s, cunufft_plan_s>;
+  static constexpr auto makeplan = pick<Real>(cunufftf_makeplan, cunufft_makeplan);
+  static constexpr auto setpts = pick<Real>(cunufftf_setpts, cunufft_setpts);
+  static constexpr auto setpts_each = pick<Real>(cunufftf_setpts_each, cunufft_setpts_each);
+  static constexpr std::array execute = {pick<Real>(cunufftf_execute, cunufft_execute),
+                                         pick<Real>(cunufftf_execute_adjoint, cunufft_execute_adjoint)};
+  static constexpr auto destroy = pick<Real>(cunufftf_destroy, cunufft_destroy);
+  static constexpr auto density_weights = pick<Real>(cunufftf_density_weights, cunufft_density_weights);
 };
 
 bool is_double(const ffi::AnyBuffer& array) {

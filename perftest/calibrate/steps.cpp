@@ -135,18 +135,14 @@ void write_terms(std::ostream& out, const Timings& timings) {
               {"first_work", term::first_work},
               {"first_traffic", term::first_traffic}}
       << '\n';
-  for (size_t i = 0; i < timings.records.size(); ++i) {
-    const auto& [step, microseconds] = timings.records[i];
+  for (const auto& [step, microseconds] : timings.records) {
     for (const Way& way : ways_of(step, timings.device)) {
       const auto found = microseconds.find(way.label);
       if (found == microseconds.end()) continue;
       out << Json{{"name", way.workload.variant->name},
                   {"family", way.workload.variant->family},
                   {"terms", way.workload.terms},
-                  {"seconds", found->second * microsecond},
-                  {"step", i},
-                  {"label", way.label},
-                  {"contest", way.contest}}
+                  {"seconds", found->second * microsecond}}
           << '\n';
     }
   }

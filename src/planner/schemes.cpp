@@ -69,8 +69,10 @@ void drop_wasters_of_doubles(Choices& found, const Inquiry& inquiry) {
   const auto work = [&](const GriddingSettings& settings) {
     return scheme_of(settings).count(settings, inquiry.task, inquiry.device)[term::doubles];
   };
-  const Choices plain = offers_of(global_memory, inquiry);
-  const double most = 2 * work(std::ranges::min(plain, {}, work));
+  double most = HUGE_VAL;
+  for (const GriddingSettings& settings : found) {
+    if (scheme_of(settings).method == global_memory) most = std::min(most, 2 * work(settings));
+  }
   std::erase_if(found, [&](const GriddingSettings& settings) { return work(settings) > most; });
 }
 

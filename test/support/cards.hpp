@@ -1,7 +1,7 @@
 // GPUs to plan for without having them.
 #pragma once
 
-#include "device/executor.hpp"
+#include "planner/schemes.hpp"
 
 namespace cunufft {
 
@@ -41,5 +41,12 @@ inline constexpr Card cards[] = {
     {"B200", card(100, 148, 1.96, 7700, 2, 227, 126, 180)},
     {"RTX5090", card(120, 170, 2.41, 1792, 64, 99, 96, 32)},
 };
+
+/// What a block asks for of a card's shared memory.
+inline double shared_bytes_of(const GriddingSettings& settings) {
+  if (settings.window >= 0)
+    return settings.staged * window_shapes.at(settings.window).staged_bytes(settings.warps);
+  return scheme_of(settings).method == Method::shared_memory ? settings.tile_bytes() : 0;
+}
 
 }  // namespace cunufft
