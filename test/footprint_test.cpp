@@ -35,15 +35,10 @@ TEST(GridFootprint, HoldsEveryCellWithinTheMarginsAndLittleMore) {
     Reach reach{};
     std::vector<Extents> firsts(points[0].size());
     for (size_t i = 0; i < firsts.size(); ++i) {
-      uint32_t squares = 0;
-      for (int axis = 0; axis < 3; ++axis) {
-        const PhaseWords phase = split(AxisFold{}(points[axis][i]));
-        const uint32_t distance = Reach::distance(phase.high);
-        reach.bounds[axis] = std::max(reach.bounds[axis], distance);
-        squares += distance * distance;
-        firsts[i].at(axis) = place<double>(phase, cells.at(axis)).first;
-      }
-      reach.bounds[Reach::squared_radius] = std::max(reach.bounds[Reach::squared_radius], squares);
+      const auto phase = [&](int axis) { return split(AxisFold{}(points[axis][i])); };
+      reach.include<3>([&](int axis) { return phase(axis).high; });
+      for (int axis = 0; axis < 3; ++axis)
+        firsts[i].at(axis) = place<double>(phase(axis), cells.at(axis)).first;
     }
 
     const Footprint footprint(&reach, cells, margins);

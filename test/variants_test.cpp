@@ -191,6 +191,51 @@ TEST_P(EveryKernel, OfSorting) {
   }
 }
 
+/// Whether a chunk's points are stored in one stretch, and their results go straight to the caller's order.
+bool is_sorted_alone(const PointsView& points, int chunk) {
+  std::vector<int> order(points.count);
+  std::vector<uint16_t> origins(chunk_size);
+  require(cudaMemcpy(order.data(), points.order, order.size() * sizeof(int), cudaMemcpyDefault));
+  require(cudaMemcpy(origins.data(), points.origins + int64_t{chunk} * chunk_size,
+                     origins.size() * sizeof(uint16_t), cudaMemcpyDefault));
+  const auto is_own = [&](int index) { return index / chunk_size == chunk; };
+  const auto first = std::ranges::find_if(order, is_own);
+  return std::ranges::is_sorted(origins) &&
+         std::find_if_not(first, order.end(), is_own) - first == chunk_size;
+}
+
+class SortingEveryKernel : public Variants {};
+INSTANTIATE_TEST_SUITE_P(, SortingEveryKernel, testing::ValuesIn(each_kind({2}, {Device::gpu})),
+                         testing::PrintToStringParamName());
+
+// One chunk is uniform. The next, and a last one that is short, crowd around the grid's corner.
+TEST_P(SortingEveryKernel, OfACrowdAmongOtherPoints) {
+  Case shape = usual_case();
+  shape.points = 2 * chunk_size + 77;
+  Problem problem(shape);
+  for (std::vector<double>& axis : problem.points) {
+    for (size_t i = chunk_size; i < axis.size(); ++i) axis[i] /= 64;
+  }
+  problem.solve();
+  const Arrays arrays(device(), problem);
+  const Executor gpu = executor();
+  const auto isolated = [&](std::vector<Settings> all) {
+    std::erase_if(all, [](const Settings& own) { return !own.points.forward.binning.is_sorted(); });
+    all = first_of_each(all, [](const Settings& own) { return own.points.forward.scheme; });
+    EXPECT_GT(all.size(), 1);
+    for (Settings& settings : all) {
+      Binning& binning = settings.points.forward.binning;
+      binning.shuffled = binning.isolates_crowds = true;
+      choose_sorter(binning, static_cast<int>(shape.points), {.sorter = Sorter::bucket}, gpu.properties());
+      const PointSet set(gpu, coordinates_of(shape, shape.points, arrays.points()), {}, binning);
+      EXPECT_TRUE(binning.keys() < 100 || !is_sorted_alone(set.view(), 0)) << describe(settings);
+      EXPECT_TRUE(is_sorted_alone(set.view(), 1)) << describe(settings);
+    }
+    return all;
+  };
+  run_selected(problem, usual_tol(), {.upsampling = 2}, worst_case_factor, isolated);
+}
+
 TEST_P(EveryKernel, OfDirectSumsType3AndTheFormula) {
   Case shape = usual_case();
   shape.points = shape.targets = 150;

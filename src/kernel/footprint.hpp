@@ -18,6 +18,18 @@ struct Reach {
 
   /// From the high word of a phase.
   static constexpr uint32_t distance(uint32_t phase) { return (std::min(phase, ~phase) >> (32 - bits)) + 1; }
+
+  /// Grows to hold a point, whose phase along an axis has the high word phase(axis).
+  template <int Dim, class F>
+  constexpr void include(F phase) {
+    uint32_t squares = 0;
+    for (int axis = 0; axis < Dim; ++axis) {
+      const uint32_t own = distance(phase(axis));
+      bounds[axis] = std::max(bounds[axis], own);
+      squares += own * own;
+    }
+    bounds[squared_radius] = std::max(bounds[squared_radius], squares);
+  }
 };
 
 /// The cells within a margin of both the box and the ball of a Reach. Each line through it is one stretch,

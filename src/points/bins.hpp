@@ -58,6 +58,10 @@ struct Binning {
   /// a section for each group. Spreading that leads reads a copy of its strengths in that order.
   bool shuffled = false;
 
+  /// Whether a chunk that lies in few bins is sorted alone, and not shuffled. Its slices span more bins then,
+  /// which interpolation hardly feels, but spreading to the side sums does.
+  bool isolates_crowds = false;
+
   /// Whether a shuffled set also keeps its portions, and where each of a portion's points went. It needs one
   /// section.
   bool keeps_portions = false;

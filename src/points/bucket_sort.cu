@@ -1,7 +1,8 @@
 // A counting sort in two passes, each of which streams the points through memory once. The first sorts each
 // chunk of the caller's order by bucket. The second collects a bucket's run from every chunk, and sorts it by
 // bin on the chip. A bucket that overflows a chunk is cut into portions that are sorted apart: each is then
-// at least half as dense as uniform points are.
+// at least half as dense as uniform points are. A chunk that lies in few bins is dense enough alone. It may
+// go whole to one more bucket, and so become a portion whose values are all together.
 #include <thrust/binary_search.h>
 
 #include "device/dispatch.hpp"
@@ -13,6 +14,9 @@ namespace cunufft {
 namespace {
 
 using chunk_block::Counters, chunk_block::item, chunk_block::items, chunk_block::threads;
+
+/// A chunk is a crowd if it lies within so many cells along each axis, and in so many bins.
+constexpr int crowd_cells = 64, crowd_bins = 64;
 
 /// An item's counter, and its rank among those that share it.
 struct Ticket {
@@ -90,14 +94,16 @@ struct Span {
 
 /// What the passes share.
 struct Deal {
-  int offset, points, chunks, buckets, max_portions;  ///< `offset` is the index of this sort's first point.
+  int offset, points, chunks, max_portions;  ///< `offset` is the index of this sort's first point.
+  int buckets;                               ///< The last is for the chunks that are sorted alone.
   BinKey key;
   Divisor bins;      ///< In a bucket.
   Span* runs;        ///< By chunk, then by bucket.
   uint32_t* totals;  ///< Of each bucket. The words of a Reach follow them.
   Portion* portions;
   uint4* quads;
-  bool is_repeatable;
+  bool is_repeatable, isolates_crowds;
+  std::array<uint32_t, 3> crowd_widths;  ///< As the high word of a phase.
 
   __device__ Span* runs_in(int chunk) const { return runs + chunk * buckets; }
   __device__ uint4* quads_of(int q) const { return quads + q * points; }
@@ -110,18 +116,36 @@ constexpr int reach_words = sizeof(Reach) / sizeof(uint32_t);
 template <int Dim, bool Wide>
 __device__ __forceinline__ Reach reach_of(const Record<Dim, Wide> (&records)[items]) {
   Reach reach{};
-  const auto raise = [&](int word, uint32_t bound) { reach.bounds[word] = max(reach.bounds[word], bound); };
-  for (const auto& record : records) {
-    uint32_t squares = 0;
-    for (int axis = 0; axis < Dim; ++axis) {
-      const uint32_t distance = Reach::distance(record.phase(axis).high);
-      raise(axis, distance);
-      squares += distance * distance;
-    }
-    raise(Reach::squared_radius, squares);
-  }
+  for (const auto& record : records) reach.include<Dim>([&](int axis) { return record.phase(axis).high; });
   for (uint32_t& bound : reach.bounds) bound = warp_maximum(bound);
   return reach;
+}
+
+/// Whether each warp's points lie together. Strays in a crowd's slices would fill the side sums.
+template <int Dim, bool Wide>
+__device__ __forceinline__ bool lie_together(const Record<Dim, Wide> (&records)[items], const Deal& deal) {
+  bool are_near = true;
+  for (int axis = 0; axis < Dim; ++axis) {
+    const uint32_t start = from_lane(0, records[0].phase(axis).high) - deal.crowd_widths[axis] / 2;
+    for (const auto& record : records) are_near &= record.phase(axis).high - start <= deal.crowd_widths[axis];
+  }
+  return __syncthreads_and(are_near) != 0;
+}
+
+/// Whether a sample of the chunk has few bins, which the low bits of their keys tell apart. The counters are
+/// clear before and after.
+__device__ __forceinline__ bool has_few_bins(Counters& counters, const uint32_t (&keys)[items]) {
+  uint32_t key = 0;
+  for (int k = 0; k < items; ++k) key = lane_id() % items == k ? keys[k] : key;
+  const uint32_t claim = key / chunk_size * chunk_size + threadIdx.x;
+  uint32_t& counter = counters[key % chunk_size];
+  atomicMax(&counter, claim);
+  __syncthreads();
+  // One point has won each counter. Any that lost to another bin counts as a bin of its own.
+  const int bins = __syncthreads_count(counter == claim || (counter ^ claim) >= chunk_size);
+  counters.clear();
+  __syncthreads();
+  return bins <= crowd_bins;
 }
 
 /// The first pass: a block folds a chunk of points, and stores their records by bucket.
@@ -151,7 +175,9 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
   // Where neighbours mostly share a bucket, their results fill whole sectors in the caller's order already.
   const int first_bucket = deal.bins.quotient(static_cast<int>(keys[0]));
   const int changes = __syncthreads_count(first_bucket != __shfl_up_sync(all_lanes, first_bucket, 1));
-  const bool is_shuffled = origins != nullptr && changes > threads / 8;
+  const bool is_alone = deal.isolates_crowds && count >= chunk_size && lie_together(records, deal) &&
+                        has_few_bins(counters, keys);
+  const bool is_shuffled = origins != nullptr && !is_alone && changes > threads / 8;
   if (origins != nullptr && threadIdx.x == 0) job.are_shuffled[chunk] = is_shuffled;
   if (const unsigned word = threadIdx.x / warp_size; word < reach_words) {
     const uint32_t bound = warp_maximum(reaches[lane_id()].bounds[word]);
@@ -159,8 +185,9 @@ __global__ __launch_bounds__(threads, 1) void deal_kernel(const __grid_constant_
   }
 
   Ticket tickets[items] = {};
-  take_tickets(counters, count, deal.is_repeatable, tickets,
-               [&](int k) { return deal.bins.quotient(static_cast<int>(keys[k])); });
+  take_tickets(counters, count, deal.is_repeatable, tickets, [&](int k) {
+    return is_alone ? deal.buckets - 1 : deal.bins.quotient(static_cast<int>(keys[k]));
+  });
   counters.sum_before();
 
   uint32_t places[items];
@@ -271,7 +298,7 @@ __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constan
       uint32_t bin =
           deal.key.of_group(records[k].words[0] - deal.offset) - portion.bucket * deal.bins.value();
       for (int axis = 0; axis < Dim; ++axis) bin += deal.key.along(axis, records[k].phase(axis));
-      return bin;
+      return bin % chunk_size;
     });
     counters.sum_before();
     uint32_t places[items];
@@ -295,19 +322,22 @@ __global__ __launch_bounds__(threads, 1) void finish_kernel(const __grid_constan
 template <class T, int Dim, bool Wide>
 void sort_as(const Executor& executor, const SortJob& job, const Binning& binning, Scratch& scratch) {
   const int points = job.coordinates.count, chunks = ceil_div(points, chunk_size);
-  const int buckets = binning.buckets.count, max_portions = most_portions(binning.buckets, points);
+  const int buckets = binning.buckets.count + 1, max_portions = most_portions(binning.buckets, points);
+  const auto width = [&](int axis) { return ~0U / std::max(binning.grid.period[axis] / crowd_cells, 1); };
   const Deal deal{.offset = job.first,
                   .points = points,
                   .chunks = chunks,
-                  .buckets = buckets,
                   .max_portions = max_portions,
+                  .buckets = buckets,
                   .key = {binning, Dim, points},
                   .bins = Divisor(binning.buckets.bins),
                   .runs = scratch.take<Span>(int64_t{chunks} * buckets),
                   .totals = scratch.take<uint32_t>(buckets + reach_words),
                   .portions = job.portions != nullptr ? job.portions : scratch.take<Portion>(max_portions),
                   .quads = scratch.take<uint4>(int64_t{points} * Record<Dim, Wide>::quads),
-                  .is_repeatable = binning.is_repeatable};
+                  .is_repeatable = binning.is_repeatable,
+                  .isolates_crowds = binning.isolates_crowds,
+                  .crowd_widths = {width(0), width(1), width(2)}};
   Destinations to = {job.order};
   std::copy_n(job.low.begin(), Dim, std::copy_n(job.high.begin(), Dim, to.begin() + 1));
 
