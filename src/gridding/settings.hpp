@@ -75,6 +75,8 @@ struct GriddingSettings {
   int shared_percent = 0;  ///< RW: see LaunchShape.
   /// RW: whether spreading adds up its products of floats outside the tensor cores, which truncate.
   bool rounds_sums = false;
+  /// RW in 3D: whether spreading leaves L2 to the grid, as the strengths would not stay there anyway.
+  bool streams_values = false;
 
   // Spreading: see spread/side_sums.cuh. With a limit of 0, all goes straight to the grid.
   int crowd_limit = 0, side_lines = 0, side_replicas = 1;

@@ -28,13 +28,15 @@ struct Window {
   /// Whether a warp holds a whole window. The layout is then known at compile time.
   static constexpr bool one_warp = shape.max_warps == 1;
   static constexpr int one_warp_row_bytes = shape.row_bytes(1);
+  /// Whether a plane's slot is the low bits of its z.
+  static constexpr bool has_plain_slots = one_warp && std::has_single_bit<unsigned>(planes);
   static constexpr bool rotates = shape.rotates();
   /// Doubles at each point's own columns meet in the banks, which would bound 1D spreading. See
   /// Stage::put_unshifted().
   static constexpr bool is_unshifted =
       dim == 1 && shape.element.is_double && shape.direction == Direction::spread;
   static constexpr int spare_rows = shape.spare_rows();
-  static_assert(transforms == 1 || (one_warp && shape.direction == Direction::spread));
+  static_assert(transforms == 1 || (one_warp && (dim == 2 || shape.direction == Direction::spread)));
 
   /// A tensor-core lane's atomic additions cover a sector's worth of a row at a time. Rotating the window's
   /// columns by this many makes those start on sectors of the grid, wherever the window does.
@@ -80,7 +82,7 @@ struct WindowWalk {
   Divisor depth;
   int width, slice, staged, row_bytes, value_offset;
   uint32_t plane_bytes;
-  bool rounds_sums;
+  bool rounds_sums, streams_values;
   LaunchShape launch;
 
   WindowWalk(const GriddingSettings& settings, const Batch& batch)
@@ -97,6 +99,7 @@ struct WindowWalk {
         value_offset(shape.value_offset(s.warps)),
         plane_bytes(static_cast<uint32_t>(volume(s.cells()) / s.cells()[s.dim - 1] * s.element.bytes())),
         rounds_sums(s.rounds_sums),
+        streams_values(s.streams_values),
         launch{dim3(batch.columns(s.slice), ceil_div(batch.rows(), shape.transforms)),
                dim3(s.warps * warp_size),
                s.staged * shape.staged_bytes(s.warps) + shape.spare_rows() * shape.row_bytes(s.warps),

@@ -39,11 +39,14 @@ void add_sorts(Choices& found, GriddingSettings settings, const Inquiry& inquiry
     if (choose_sorter(binning, points, forced, device, economy.sections > 1)) {
       const bool can_shuffle = binning.sorter == Sorter::bucket && binning.sections == binning.groups;
       const bool is_fewest_for_buckets = can_shuffle && std::exchange(lacks_buckets, false);
-      if (wants_shuffle && is_fewest_for_buckets && (!binning.keeps_portions || binning.groups == 1))
-        found.emplace_back(settings).binning.shuffled = true;
+      if (wants_shuffle && is_fewest_for_buckets && (!binning.keeps_portions || binning.groups == 1)) {
+        Binning& own = found.emplace_back(settings).binning;
+        own.shuffled = true;
+        own.isolates_crowds = task.direction == Direction::interpolate;
+      }
       if (binning.keeps_portions) return;
       if (binning.groups == economy.sections || is_fewest_for_buckets || binning.groups > fills)
-        found.push_back(settings);
+        found.emplace_back(settings).streams_values = fills > 2 * binning.groups;
     }
     if (binning.groups > 5 * fills || device.is_host() || binning.sets > 1) return;
   }

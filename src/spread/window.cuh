@@ -38,8 +38,10 @@ __launch_bounds__(W::max_threads, resident_blocks<W, Sums, in_fixed_point>()) vo
   const auto fetch = [&](int done) {
     phases = job.template phases<W::dim>(slice.point(done));
     index = job.points.unshuffled(index);
-    for (int k = 0; k < W::transforms; ++k)
-      strengths[k] = load_once(opaque(job.values_of(slice.transform_at(k))) + index);
+    for (int k = 0; k < W::transforms; ++k) {
+      const V* const strength = opaque(job.values_of(slice.transform_at(k))) + index;
+      strengths[k] = W::dim == 3 && walk.streams_values ? load_streaming(strength) : load_once(strength);
+    }
     index = job.points.sorted_index(slice.point(done + stage.capacity()));
   };
   if (stage.thread_has_row()) fetch(0);

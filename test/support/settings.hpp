@@ -44,6 +44,7 @@ inline void as_if_large(Leg& leg, int points, const DeviceProperties& device) {
   GriddingSettings& settings = leg.forward;
   std::fill_n(settings.wide.begin(), settings.dim, true);
   if (!settings.binning.is_sorted()) return;
+  settings.streams_values = true;
   settings.binning.shuffled = settings.kernel.width % 2 == 1;
   settings.binning.groups = settings.binning.shuffled ? 1 : 2;
   choose_sorter(settings.binning, points, {}, device);
