@@ -54,7 +54,7 @@ class Dice {
     // Only these meet the windows of several transforms, and the matrix FFT.
     for (const int type : {1, 2}) found.push_back(fft({"fft", type, 1, is_double}, true));
     found.push_back(coils({"gridding", 1, 2, is_double}));
-    if (!is_double) found.push_back(coils({"gridding", 1, 3}));
+    if (!is_double) found.insert(found.end(), {coils({"gridding", 1, 3}), coils({"gridding", 2, 2})});
     Step& sum = found.emplace_back(Step{"direct", draw(1, 3), draw(1, 3), is_double});
     sum.modes = cube(sum.type == 3 ? 1 : sum.dim, draw_scale(16, 1 << 14));
     sum.points = draw_scale(64, 1 << 15);

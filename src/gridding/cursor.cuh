@@ -55,8 +55,7 @@ class Cursor {
   template <class F>
   __device__ void for_each_plane(int first, int count, F f) const {
     const auto plane_in = [&](int slot) {
-      if constexpr (W::one_warp && std::has_single_bit<unsigned>(W::planes))
-        return (slot - at_.z) & (W::planes - 1);
+      if constexpr (W::has_plain_slots) return (slot - at_.z) & (W::planes - 1);
       return wrap(slot - at_.slot + depth_, depth_);
     };
     const auto is_wanted = [&](int plane) {

@@ -195,7 +195,7 @@ class Stage {
   }
 
   /// Shared memory's bandwidth bounds the small windows, which keep only the words that they need.
-  static constexpr int origin_words = W::one_warp && W::dim < 3 ? W::dim : 4;
+  static constexpr int origin_words = W::has_plain_slots && W::dim < 3 ? W::dim : 4;
 
   static constexpr int pair_bytes = 2 * sizeof(T);
   __device__ static int* first_columns() { return shared_memory<int>() + origin_words * warp_size; }

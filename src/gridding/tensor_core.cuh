@@ -133,8 +133,8 @@ struct TensorCore<float> {
 template <class W>
 struct TensorLane {
   using T = typename W::Real;
-  static constexpr int y_step = std::gcd(W::y, 8), slot_step = 8 / y_step;
-  static constexpr int slots = W::planes / slot_step, rows = W::y / y_step, points_at_once = 1;
+  static constexpr int y_step = std::gcd(W::shape.rows(), 8), slot_step = 8 / y_step;
+  static constexpr int slots = W::planes / slot_step, rows = W::shape.rows() / y_step, points_at_once = 1;
 
   __device__ static int g() { return static_cast<int>(threadIdx.x % warp_size / 4); }
   __device__ static int t() { return lane_id() % 4; }

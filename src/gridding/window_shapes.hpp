@@ -22,7 +22,7 @@ struct WindowShape {
   Element element;
   Arithmetic arithmetic;
   int dim, x, y, planes, max_warps;
-  /// Above 1, one warp spreads to the window in this many transforms, which share the weights.
+  /// Above 1, one warp holds the window in this many transforms, which share the weights.
   int transforms = 1;
 
   constexpr int scalar_bytes() const { return element.scalar_bytes(); }
@@ -30,6 +30,10 @@ struct WindowShape {
   /// Whether it has too few planes for the rows of a tensor core's product, which then has them as its
   /// columns.
   constexpr bool is_transposed() const { return arithmetic == Arithmetic::tensor && dim == 2 && planes == 8; }
+
+  /// How many rows a plane has. Interpolation takes a row of each transform in 2D as it takes those along y
+  /// in 3D.
+  constexpr int rows() const { return direction == Direction::interpolate ? y * transforms : y; }
 
   /// See Window::rotation().
   constexpr bool rotates() const {
@@ -133,6 +137,7 @@ inline constexpr auto window_shapes = [] {
       {interpolate, c64, tensor, 3, 12, 16, 2, 5},
       {interpolate, c64, tensor, 3, 12, 16, 4, 4},
       {interpolate, c64, tensor, 3, 16, 16, 4, 4},
+      {interpolate, c32, tensor, 2, 16, 1, 12, 1, 4},
 
       {spread, r32, fma, 1, 16, 1, 1, 1},
       {spread, r32, fma, 2, 16, 1, 8, 2},

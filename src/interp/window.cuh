@@ -24,6 +24,7 @@ constexpr int room_for_partial_sums() {
 ///   hold(slot, j, i, value)           takes one of the lane's cells, without waiting for its load;
 ///   prepare(slot, j, i)               is called for the same cells once all their loads have started;
 ///   sum(stage, first, end)            writes Cells::partials partial_sums() for the staged points of a run.
+///                                     They are of the transforms in turn.
 template <class W, class Cells, bool own_points>
 __global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp_window_kernel(
     const __grid_constant__ InterpJob<typename W::Value> job, const __grid_constant__ WindowWalk walk) {
@@ -35,8 +36,9 @@ __global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp
   const auto own = static_cast<int>(threadIdx.x);
   Cells cells{};
   using Lane = typename Cells::Lane;
-  Cursor<W, Lane, const RealOf<V>> cursor(reinterpret_cast<const RealOf<V>*>(job.cells_of(slice.transform)),
-                                          job.grid.extents, walk.plane_bytes, stage.depth());
+  const V* const grid = job.cells_of(slice.transform_at(W::transforms > 1 ? Lane::y(0) : 0));
+  Cursor<W, Lane, const RealOf<V>> cursor(reinterpret_cast<const RealOf<V>*>(grid), job.grid.extents,
+                                          walk.plane_bytes, stage.depth());
   const auto for_each_new_cell = [&](int planes, auto f) {
     cursor.for_each_plane(stage.depth() - planes, planes, [&](int slot, uint32_t z) {
 #pragma unroll
@@ -70,14 +72,19 @@ __global__ __launch_bounds__(W::max_threads, Cells::resident_blocks) void interp
     W::synchronize();
 
     if (own >= count) continue;
-    V total{};
+    V totals[W::transforms] = {};
 #pragma unroll 1
     for (int slot = 0; slot < stage.depth(); slot += W::planes) {
       V partials[Cells::partials];
       load_vector(reinterpret_cast<const V*>(partial_sums<W>(stage.row(own), slot)), partials);
-      for (const V partial : partials) total += partial;
+      for (int i = 0; i < Cells::partials; ++i) totals[i % W::transforms] += partials[i];
     }
-    store(opaque(job.values_of(slice.transform)) + index, job.with_factor(slice.point(done), total));
+#pragma unroll
+    for (int k = 0; k < W::transforms; ++k) {
+      if (slice.has_transform(k))
+        store(opaque(job.values_of(slice.transform + k)) + index,
+              job.with_factor(slice.point(done), totals[k]));
+    }
   }
 }
 
@@ -87,7 +94,7 @@ void interp_window(const Executor& executor, const GriddingSettings& settings, c
   with_job<Direction::interpolate>(settings, arrays, [&]<class V>(const InterpJob<V>& job) {
     with_window<Direction::interpolate, V, arithmetic>(settings.window, [&]<class W>(W) {
       const auto kernel = job.batch.starts == nullptr ? interp_window_kernel<W, Cells<W>, false>
-                                                      : interp_window_kernel<W, Cells<W>, true>;
+                                                      : interp_window_kernel<W, Cells<W>, W::transforms == 1>;
       launch_early(executor, kernel, walk.launch, job, walk);
     });
   });

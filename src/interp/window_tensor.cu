@@ -25,6 +25,7 @@ struct TensorCells {
 
   /// Eight lanes each have a term of a point's result. Shuffles are slow, and combine only what has no room.
   static constexpr int room = room_for_partial_sums<W>(), partials = room >= 8 ? 8 : room >= 2 ? 2 : 1;
+  static_assert(W::transforms == 1 || (partials == 8 && Lane::rows == 1));
 
   /// The point in a column of the products. Doubles avoid bank conflicts by swapping some.
   __device__ static int point_in(int column) { return sizeof(T) == 8 ? column ^ column / 4 : column; }

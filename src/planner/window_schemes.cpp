@@ -49,7 +49,9 @@ void add_window(Choices& found, const Inquiry& inquiry, int index, int warps) {
   // Long slices fill and empty the window less often; short ones keep the last wave of blocks short.
   // Below 3D a window is cheap to fill, and with shorter slices the cells in use stay in L2.
   // Fixed point pays more to empty one.
-  const int longest = shape.dim == 3 || forced.reproducible ? max_slice : max_slice / 2;
+  // A lone warp that interpolates pays still less.
+  const bool is_light = task.direction == Direction::interpolate && warps == 1;
+  const int longest = max_slice >> ((shape.dim < 3 && !forced.reproducible) + is_light);
   const double balanced =
       1.0 * task.points * ceil_div(task.batch, shape.transforms) * warps / (64 * device.multiprocessors);
   settings.slice =
