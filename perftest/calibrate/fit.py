@@ -18,9 +18,9 @@ from scipy.optimize import least_squares  # type: ignore
 Array = NDArray[np.float64]
 Sample = dict[str, Any]
 
-# A kernel has its family's constants, except for the terms that depend on its own inner loop, or on how many
-# loads its registers let it keep in flight.
-OWN_TERMS = ("weights", "steps", "runs", "cells", "streams")
+# A kernel has its family's constants, except for the terms that depend on its own inner loop, on the shape
+# of its accesses, or on how many loads its registers let it keep in flight.
+OWN_TERMS = ("path", "weights", "steps", "runs", "cells", "sectors", "streams")
 
 # These passes run near the memory's bandwidth in every family. Left free, they could stand in for other work
 # a point, which would then scale wrongly to other GPUs.
@@ -61,7 +61,7 @@ class Model:
     def seconds(self, parts: Array) -> Array:
         kinds = np.split(parts, [self.first_work, self.first_traffic], axis=1)
         waits, work, traffic = (kind.sum(axis=1) for kind in kinds)
-        return np.asarray(waits + np.hypot(work, traffic))
+        return np.asarray(waits + np.cbrt(work**3 + traffic**3))
 
 
 class Family:

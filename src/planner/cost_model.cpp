@@ -35,7 +35,7 @@ double seconds(const Workload& workload) {
   };
   const double work = sum(term::first_work, term::first_traffic),
                traffic = sum(term::first_traffic, term::count);
-  return sum(0, term::first_work) + std::sqrt(work * work + traffic * traffic);
+  return sum(0, term::first_work) + std::cbrt(work * work * work + traffic * traffic * traffic);
 }
 
 // The constants were measured where FP64 runs at half rate. A host core does about a hundredth of a

@@ -11,7 +11,7 @@
 
 namespace cunufft {
 
-/// A step's time is the sum of its waits, plus the hypotenuse of the sums of its work and its traffic, which
+/// A step's time is the sum of its waits, plus the 3-norm of the sums of its work and its traffic, which
 /// mostly overlap.
 namespace term {
 enum Term {

@@ -23,6 +23,9 @@ constexpr double rounding_slowdown = 1.15;
 /// The planner cannot see whether points crowd, so it insures against that.
 constexpr double crowded_seconds = 7e-9, odds_of_a_crowd = 0.3;
 
+/// A shuffled copy is a dead loss on points that come in order or crowd, and groups cost those nothing.
+constexpr double copy_handicap = 1.06;
+
 /// A way to do something, and what is thought of it.
 template <class Way>
 struct Priced {
@@ -139,6 +142,7 @@ class LegPlanner {
     const bool risks_crowds = task.direction == Direction::spread && !is_named && !device_.is_host() &&
                               scheme_of(settings).method == Method::global_memory;
     const double time = ceil_div(problem_.transforms, task.batch) *
+                        (copies_values(settings) ? copy_handicap : 1) *
                         (1.0 * task.points / loaded(task).points *
                              seconds(gridding_workload(settings, loaded(task), device_)) +
                          (risks_crowds ? odds_of_a_crowd * crowded_seconds * task.points : 0));

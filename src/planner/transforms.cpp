@@ -126,7 +126,7 @@ Workload fft_workload(const Problem& problem, const Extents& grid, int batch, Pr
   terms[term::extra_passes] = sweep * long_passes;
   terms[term::fills] = sweep * filled;
   terms[term::misses] = sweep * (passes + long_passes + filled / 2) * miss_rate(cells * cell_bytes, device);
-  return {simple_variant("cuFFT", problem.is_double), terms};
+  return {simple_variant(problem.dim == 1 ? "cuFFT 1D" : "cuFFT", problem.is_double), terms};
 }
 
 // The line FFT turns back without storing the product, and cuFFT needs a pass for it.
