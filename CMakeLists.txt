@@ -4,7 +4,7 @@ if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
   set(builds_for_every_gpu ON)
   set(CMAKE_CUDA_ARCHITECTURES 75) # Until the toolkit is known. Left unset, it would get nvcc's default.
 endif()
-project(cunufft VERSION 0.2.0 DESCRIPTION "Non-uniform FFTs on NVIDIA GPUs" LANGUAGES C CXX CUDA)
+project(cunufft VERSION 0.3.0 DESCRIPTION "Non-uniform FFTs on NVIDIA GPUs" LANGUAGES C CXX CUDA)
 include(cmake/Toolkit.cmake)
 
 option(CUNUFFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -26,7 +26,7 @@
 #include <stdint.h>
 
 #define CUNUFFT_VERSION_MAJOR 0
-#define CUNUFFT_VERSION_MINOR 2
+#define CUNUFFT_VERSION_MINOR 3
 #define CUNUFFT_VERSION_PATCH 0
 /** The header's version, in the form that cunufft_version() returns. */
 #define CUNUFFT_VERSION (CUNUFFT_VERSION_MAJOR * 10000 + CUNUFFT_VERSION_MINOR * 100 + CUNUFFT_VERSION_PATCH)
