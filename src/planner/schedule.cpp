@@ -17,7 +17,7 @@ constexpr double setpts_weight = 0.15;
 constexpr double side_sums_slowdown = 3;
 
 /// How much slower tensor cores spread if they leave their sums to be rounded.
-constexpr double rounding_slowdown = 1.15;
+constexpr double rounding_slowdown = 1.07;
 
 /// Additions to one line of the grid take about this long each, and GM makes one for every point of a crowd.
 /// The planner cannot see whether points crowd, so it insures against that.
